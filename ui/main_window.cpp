@@ -302,7 +302,8 @@ void MainWindow::open(const SourceSpec& spec)
 
 void MainWindow::openAlone(SourceSpec spec)
 {
-    if (const std::string usual = m_monitor.expectsOneVariable() ? "" : defaultVariableOf(spec); !usual.empty()) {
+    if (const std::string usual = spec.strict || m_monitor.expectsOneVariable() ? "" : defaultVariableOf(spec);
+        !usual.empty()) {
         spec.columns.variables = {"all"};
         m_monitor.channels().want({usual});
     }

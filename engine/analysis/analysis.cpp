@@ -1,6 +1,7 @@
 #include "engine/analysis/analysis.h"
 
 #include "engine/analysis/saved_state.h"
+#include "engine/core/series/name_words.h"
 #include "engine/fleet/median_of.h"
 
 #include <fmt/format.h>
@@ -27,11 +28,10 @@ std::vector<StationId> idsAmong(const std::vector<std::string>& names, const Fle
 }
 
 /// NDBC's names, and any that says so.
-bool namesADirection(std::string name)
+bool namesADirection(std::string_view name)
 {
-    std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
-    const auto has = [&name](std::string_view word) { return name.find(word) != std::string::npos; };
-    return name == "wdir" || name == "mwd" || name == "gdr" || has("direction") || has("heading");
+    return hasWord(name, {"wdir", "mwd", "gdr", "direction", "heading", "winddir", "winddirection"}) ||
+           (hasWord(name, {"dir"}) && hasWord(name, {"wind", "wave", "swell", "current"}));
 }
 
 /// The end of the checks' key. If a recording's is the same, its alerts have the silences that these checks would find.
@@ -47,7 +47,7 @@ void Analysis::configure(const PredictionSettings& all, const Fleet& fleet, cons
 {
     const ChannelName name{m_channel.variable.empty() ? valueName : m_channel.variable, m_channel.group};
     const PredictionSettings settings = all.forChannel(name);
-    m_isDirection = namesADirection(m_channel.variable);
+    m_isDirection = namesADirection(m_channel.variable); // Not by valueName, which a replay does not have.
     const bool hadSilenceLimits = static_cast<bool>(m_silenceLimits);
     m_silenceLimits.reset();
     if (name.group.empty() && all.hasSilenceLimitsOfGroups(name.variable)) {
@@ -172,7 +172,15 @@ bool Analysis::noteRecordedAlert(const Alert& recorded, const Fleet& fleet)
     if (!recorded.live && m_dispatcher.dropHeld(recorded)) { // The live run gave this group out in a pause.
         return false;
     }
-    return recorded.byRule ? m_dispatcher.noteRecordedAlert(recorded) : m_checks && m_checks->wouldRaise(recorded);
+    return recorded.byRule ? m_dispatcher.noteRecordedAlert(recorded)
+                           : m_checks && m_checks->wouldRaise(recorded) && !isVoidForDirection(recorded);
+}
+
+/// From 359 to 1 degree is no leap, but the limits that are learnt take it for one.
+bool Analysis::isVoidForDirection(const Alert& alert) const
+{
+    return m_isDirection && alert.limits.empty() && alert.cause != nameOf(Check::FlatLine) &&
+           alert.cause != nameOf(Check::Silent);
 }
 
 void Analysis::noteRecordedKeys(std::vector<std::string> keys)

@@ -92,6 +92,7 @@ private:
     void label(Alert& alert) const;
     std::vector<Alert> takeReadyAlerts();
     CheckSettings checkSettings() const;
+    bool isVoidForDirection(const Alert& alert) const;
     Forecaster& forecaster();
     void startChecks(const Fleet& fleet, const std::vector<StationId>& old);
     void tellChecksOfRecordedKeys();

@@ -97,9 +97,8 @@ void Analysis::checkUpdate(const AppliedBatch& applied, std::size_t i, Examinati
         examination.checked[i] = m_checks->update(id, applied.fleet.names()[id], report, examination.standings[i],
                                                   !step.marks.catchingUp && !alertsInGroup, m_found);
     }
-    if (m_isDirection && !m_found.empty()) { // From 359 to 1 degree is no leap.
-        std::erase_if(
-            m_found, [](const Alert& alert) { return alert.limits.empty() && alert.cause != nameOf(Check::FlatLine); });
+    if (m_isDirection && !m_found.empty()) {
+        std::erase_if(m_found, [this](const Alert& alert) { return isVoidForDirection(alert); });
         examination.checked[i].hasAlerted = !m_found.empty();
     }
     if (!examination.verdicts.empty()) {

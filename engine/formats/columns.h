@@ -82,13 +82,6 @@ std::string_view stemOf(std::string_view name);
 /// Compares names without regard to case or the marks between words. It is enough if the column's stem matches.
 bool sameWords(std::string_view column, std::string_view wanted);
 
-/// The words of a name in lower case: "siteID" and "Site id" both have "site" and "id".
-std::vector<std::string> wordsOf(std::string_view name);
-bool hasWord(std::string_view name, std::initializer_list<std::string_view> anyOf);
-/// Whether the name has one of the `main` words, and no words but those and the `minor` ones.
-bool hasOnlyWords(std::string_view name, std::initializer_list<std::string_view> main,
-                  std::initializer_list<std::string_view> minor);
-
 /// Looks by exact name, then in any case, then by number from 1, then ignoring units and the marks between words.
 /// Throws ColumnError unless exactly one column fits.
 std::size_t findColumn(const ColumnNames& columns, std::string_view wanted);

@@ -1,5 +1,6 @@
 #include "engine/formats/label_names.h"
 
+#include "engine/core/series/name_words.h"
 #include "engine/formats/columns.h"
 
 namespace tidemark {

@@ -39,7 +39,7 @@ struct Row {
     std::optional<std::string_view> group = std::nullopt;
     /// Its place among the rows of a file. Each variable's rows are judged apart, so they may overtake the others'.
     std::uint64_t order = 0;
-    /// The variable that the row says it is of, if the user has chosen none. A source must not pool two of those.
+    /// The text of its reader's VariableStatement. A source must not pool rows whose statements disagree.
     std::string_view statedVariable = {};
 
     SeriesName series() const { return {station, variable, group}; }

@@ -1,5 +1,6 @@
 #include "engine/formats/variables.h"
 
+#include "engine/core/series/name_words.h"
 #include "engine/formats/records/variables/variable_choice.h"
 
 #include <fmt/format.h>

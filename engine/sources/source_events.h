@@ -3,6 +3,7 @@
 #include "engine/formats/row.h"
 #include "engine/recording/recording_format.h"
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,6 +17,8 @@ namespace tidemark {
 
 /// The fleet's median along a source, in order of position.
 using Overview = std::vector<OverviewPoint>;
+/// By variable. The name is empty for a source's only variable, and for the one that a recording has an overview of.
+using Overviews = std::map<std::string, Overview>;
 
 /// What a source knows about itself once it has opened.
 struct SourceInfo {
@@ -29,7 +32,7 @@ struct SourceInfo {
     /// From its first update to its last, if it has a natural end.
     std::optional<TimeSpan> span;
     bool seekable = false;
-    std::shared_ptr<const Overview> overview = nullptr;
+    std::shared_ptr<const Overviews> overviews = nullptr;
     /// Whether its updates have times of their own.
     bool timed = true;
     /// What the user can try if a live source receives nothing.

@@ -156,6 +156,19 @@ private slots:
         QVERIFY2(run.err.contains(message), qPrintable(run.err));
     }
 
+    void aReplayKeepsTheRecordedAlertsOfADirection()
+    {
+        QByteArray rows = "time,station,WDIR\n";
+        for (int second = 0; second < 40; ++second) {
+            rows += QString("%1,a,%2\n").arg(1'767'225'600 + second).arg((330 + second) % 360).toUtf8();
+        }
+        const QString input = m_folder.file("turning.csv", rows);
+        const QString recording = m_folder.file("turning.tidemark");
+        QVERIFY(runOn(input, {"--checks", "--record", recording}).err.contains("alerts: 1"));
+        QVERIFY(runOn(recording, {"--checks"}).err.contains("alerts: 1"));
+        QVERIFY(runOn(recording, {"--checks", "--variables", "all"}).err.contains("alerts: 1"));
+    }
+
     void aRuleKnowsTheOneVariableOfARecording()
     {
         const QString recording = m_folder.file("one.tidemark");

@@ -152,6 +152,13 @@ private slots:
         QTRY_COMPARE(box("shownVariable")->count(), 3);
         QTRY_COMPARE(box("shownVariable")->currentText(), "WTMP");
 
+        SourceSpec strict{{m_folder.write("44015.txt", buoy)}, {}, maxSpeed};
+        strict.strict = true;
+        m_monitor->engine().removeAllSources();
+        m_window->openAlone(strict);
+        QTRY_VERIFY(m_monitor->snapshot().sources.size() == 1 && m_monitor->snapshot().sources.front().spec.strict);
+        QVERIFY(m_monitor->snapshot().sources.front().spec.columns.variables.empty());
+
         PredictionSettings settings;
         settings.rules = {"p50 > 30"};
         m_monitor->engine().setPrediction(settings);

@@ -30,7 +30,7 @@ private slots:
         QCOMPARE(recent->actions().front()->text(), "a&&b.tidemark");
         QTest::mouseClick(recent, Qt::LeftButton, {}, recent->actionGeometry(recent->actions().front()).center());
         QTRY_VERIFY(widget("replayBar") != nullptr);
-        QVERIFY(!m_monitor->selected()->info.overview->empty());
+        QVERIFY(!m_monitor->selected()->info.overviews->at("").empty());
         pick(shown<QComboBox>(widget("replayBar")), "max");
         QTRY_COMPARE(cell(0, SourcesModel::State), "finished");
         QCOMPARE(m_monitor->selected()->applied, recorded);
@@ -50,7 +50,7 @@ private slots:
     void scrubStepAndKeys()
     {
         QVERIFY(openRamp());
-        QCOMPARE(m_monitor->selected()->info.overview->back().median, 100.0);
+        QCOMPARE(m_monitor->selected()->info.overviews->at("").back().median, 100.0);
         QTest::mouseClick(widget("timeline"), Qt::LeftButton, {}, onTimeline(0.505));
         QTRY_COMPARE(lastValue("fleetPlot"), 50.0);
         QTRY_COMPARE(cell(0, SourcesModel::State), "paused");

@@ -265,8 +265,8 @@ bool Monitor::expectsOneVariable() const
 {
     const PredictionSettings& prediction =
         m_shown->starting ? m_engine.settings().prediction : m_shown->prediction.settings;
-    return m_hasOutputs || isRecording() || !prediction.rules.empty() || !prediction.limits.empty() ||
-           !prediction.predictor.empty();
+    return m_hasOutputs || m_engine.settings().memoryBytes || isRecording() || !prediction.rules.empty() ||
+           !prediction.limits.empty() || !prediction.predictor.empty();
 }
 
 void Monitor::goTo(const Alert& alert)

@@ -49,7 +49,7 @@ public:
     bool isRecording() const { return m_shown->recording && m_shown->recording->running; }
     /// Empty unless a recording is running and a source has given it updates.
     const std::optional<SourceVariable>& recordedVariable() const { return m_recordedVariable; }
-    /// Whether a rule, a limit, a predictor, a recording or an output may have been meant for one variable.
+    /// Whether a rule, a limit, a predictor, a recording, an output or a cap may have been meant for one variable.
     bool expectsOneVariable() const;
     /// Whether this file is the roster, a source reads it, or the running recording writes it.
     bool isUsing(const std::string& path) const;

@@ -16,7 +16,7 @@
 namespace tidemark {
 
 ReplayBar::ReplayBar(Monitor& monitor, QMenu& menu)
-    : m_control(monitor), m_view(monitor.view()), m_timeline(new ReplayTimeline), m_position(new QLabel),
+    : m_monitor(monitor), m_control(monitor), m_timeline(new ReplayTimeline), m_position(new QLabel),
       m_speed(new SpeedBox)
 {
     setObjectName("replayBar");
@@ -99,10 +99,11 @@ void ReplayBar::refresh()
     if (source == nullptr) {
         return;
     }
-    m_timeline->display(*source, m_control.fraction());
+    m_timeline->display(*source, m_control.fraction(), m_monitor.snapshot().channel.variable);
     const Time position =
         std::chrono::floor<std::chrono::milliseconds>(source->position.value_or(source->info.span->first));
-    m_position->setText(m_view.localTime() ? timeText(position, true) : QString::fromStdString(formatTime(position)));
+    m_position->setText(m_monitor.view().localTime() ? timeText(position, true)
+                                                     : QString::fromStdString(formatTime(position)));
     if (const bool playing = m_control.playing(); m_play->data() != QVariant(playing)) {
         m_play->setData(playing);
         m_play->setIcon(inTextColour(style()->standardIcon(playing ? QStyle::SP_MediaPause : QStyle::SP_MediaPlay)));

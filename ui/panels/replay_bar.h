@@ -25,8 +25,8 @@ private:
     void applyTypedSpeed();
     void refresh();
 
+    Monitor& m_monitor;
     ReplayControl m_control;
-    const ViewState& m_view;
     ReplayTimeline* m_timeline;
     QLabel* m_position;
     SpeedBox* m_speed;

@@ -11,6 +11,22 @@
 #include <cmath>
 
 namespace tidemark {
+namespace {
+
+/// Null if there is none.
+std::shared_ptr<const Overview> overviewOf(const SourceInfo& info, const std::string& variable)
+{
+    if (info.overviews) {
+        for (const std::string& name : {variable, std::string()}) {
+            if (const auto found = info.overviews->find(name); found != info.overviews->end()) {
+                return {info.overviews, &found->second};
+            }
+        }
+    }
+    return nullptr;
+}
+
+} // namespace
 
 ReplayTimeline::ReplayTimeline()
 {
@@ -23,10 +39,10 @@ ReplayTimeline::ReplayTimeline()
     setContextMenuPolicy(Qt::PreventContextMenu);
 }
 
-void ReplayTimeline::display(const SourceStatus& source, double fraction)
+void ReplayTimeline::display(const SourceStatus& source, double fraction, const std::string& variable)
 {
     m_span = *source.info.span;
-    m_overview = source.info.overview;
+    m_overview = overviewOf(source.info, variable);
     m_fraction = m_scrubbing ? m_fraction : fraction;
     if (!m_selecting) {
         m_selection =

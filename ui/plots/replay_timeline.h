@@ -14,8 +14,8 @@ class ReplayTimeline : public QWidget {
 public:
     ReplayTimeline();
 
-    /// The source must have a span.
-    void display(const SourceStatus& source, double fraction);
+    /// The source must have a span. `variable` is the one that the window shows.
+    void display(const SourceStatus& source, double fraction, const std::string& variable);
 
 signals:
     void scrubbed(double fraction);

@@ -1,5 +1,6 @@
 #include "engine/formats/netcdf/netcdf_variables.h"
 
+#include "engine/core/series/name_words.h"
 #include "engine/core/text.h"
 #include "engine/formats/variables.h"
 

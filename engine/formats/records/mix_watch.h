@@ -26,6 +26,8 @@ struct WatchedField {
     Kind kind = Kind::Station;
     /// It says what a general "value" is, so --variables can sort the records by it.
     bool namesReadings = false;
+    /// It says what was measured, so all senders must agree on it.
+    bool isVariableMark = false;
 };
 
 /// An id of this length is a key that one record gets, unless it comes again.

@@ -12,7 +12,8 @@
 
 namespace tidemark {
 
-PoolingGuard::PoolingGuard(const ParserSetup& setup, const RecordSample& sample, std::vector<WatchedField> watched)
+PoolingGuard::PoolingGuard(const ParserSetup& setup, const RecordSample& sample, std::vector<WatchedField> watched,
+                           const ColumnNames& values)
     : m_fatal(isWholeInput(setup.medium)), m_readsOneVariable(setup.choice.variables.empty()),
       m_fields(sample.allFields()), m_outerFields(sample.outerFields), m_watched(std::move(watched)),
       m_watch(setup.watch ? setup.watch : std::make_shared<MixWatch>(setup.medium))
@@ -21,6 +22,19 @@ PoolingGuard::PoolingGuard(const ParserSetup& setup, const RecordSample& sample,
         if (m_watched[i].kind == WatchedField::Kind::Label) {
             m_turns.try_emplace(i, m_watched[i].name);
         }
+    }
+    if (m_fatal) {
+        return;
+    }
+    const bool oneNamesIt = m_readsOneVariable && std::ranges::count_if(m_watched, &WatchedField::namesReadings) == 1;
+    for (std::size_t i = 0; i < m_watched.size(); ++i) {
+        if (const WatchedField& field = m_watched[i]; field.isVariableMark) {
+            m_unstated[i] = oneNamesIt && field.namesReadings ? std::string(VariableStatement::name) : field.name;
+        }
+    }
+    if (m_readsOneVariable && setup.choice.values.empty() && !sample.numbered && values.size() == 1 &&
+        !isPattern(values.front()) && !namesAnyReading(lastPartOf(values.front()))) {
+        m_statement.add(VariableStatement::name, lastPartOf(values.front()));
     }
 }
 
@@ -92,6 +106,21 @@ void PoolingGuard::checkFields(std::span<const Picked> picked, std::optional<Tim
                 refuseSeveralVariables(cause);
             }
             refuse(cause);
+        }
+    }
+    if (!m_unstated.empty()) {
+        stateMarks(picked);
+    }
+}
+
+void PoolingGuard::stateMarks(std::span<const Picked> picked)
+{
+    for (auto mark = m_unstated.begin(); mark != m_unstated.end();) {
+        if (const Picked& one = picked[mark->first]; one.texts.size() == 1 && !one.texts.front().empty()) {
+            m_statement.add(mark->second, one.texts.front());
+            mark = m_unstated.erase(mark);
+        } else {
+            ++mark;
         }
     }
 }

@@ -4,6 +4,7 @@
 #include "engine/formats/records/mix_watch.h"
 #include "engine/formats/table/label_turns.h"
 #include "engine/formats/text/line_parser.h"
+#include "engine/formats/wire/variable_statement.h"
 
 namespace tidemark {
 
@@ -11,18 +12,11 @@ namespace tidemark {
 /// A refusal is a ColumnError in a file or a pipe, and a BadRow elsewhere.
 class PoolingGuard {
 public:
-    PoolingGuard(const ParserSetup& setup, const RecordSample& sample, std::vector<WatchedField> watched);
+    PoolingGuard(const ParserSetup& setup, const RecordSample& sample, std::vector<WatchedField> watched,
+                 const ColumnNames& values);
 
-    /// See Row::statedVariable. `picked` is as for check().
-    std::string_view statedVariable(std::span<const Picked> picked) const
-    {
-        for (std::size_t i = 0; m_readsOneVariable && i < m_watched.size(); ++i) {
-            if (m_watched[i].namesReadings && picked[i].texts.size() == 1) {
-                return picked[i].texts.front();
-            }
-        }
-        return {};
-    }
+    /// That of the records that have passed check(). It is empty for a file or a pipe.
+    std::string_view statedVariable() const { return m_statement.text(); }
 
     /// `picked` has one entry for each watched field.
     void check(std::span<const Picked> picked, std::string_view station, std::optional<Time> time, double reading)
@@ -63,6 +57,7 @@ private:
 
     static void cover(Spans& spans, std::string_view station, Span span);
     void checkFields(std::span<const Picked> picked, std::optional<Time> time, double reading);
+    void stateMarks(std::span<const Picked> picked);
     void checkTurns(std::size_t field, std::string_view label, Time time, double reading);
     void refuseLabels(std::size_t field) const;
     void checkSeries(std::string_view station, Time time);
@@ -76,6 +71,9 @@ private:
     /// By place in `m_watched`, the labels that are still judged. That is done only in a file or a pipe.
     std::map<std::size_t, Turns> m_turns;
     std::shared_ptr<MixWatch> m_watch;
+    VariableStatement m_statement;
+    /// By place in `m_watched`, the name under which each mark that has had no text yet is to be stated.
+    std::map<std::size_t, std::string> m_unstated;
     bool m_inSeries = false;
     /// By station, the times of the document's earlier lists, and of the one that is being read.
     Spans m_earlier;

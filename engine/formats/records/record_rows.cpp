@@ -55,7 +55,7 @@ RecordRows::RecordRows(const ParserSetup& setup, const RecordSample& sample)
                m_roles.notes, m_roles.station,    m_roles.time},
       m_cells(withDocumentsCode(setup, sample, m_roles.values)),
       m_timeStyle(styleByNames(setup.choice.times, m_roles.time, ColumnNames(m_roles.time.size()))),
-      m_filter(m_roles.where), m_guard(setup, sample, m_roles.watched)
+      m_filter(m_roles.where), m_guard(setup, sample, m_roles.watched, m_roles.values)
 {
     if (setup.choice.wide) {
         m_layout.values = {"value"};
@@ -152,7 +152,7 @@ void RecordRows::readKept(const Record& record)
                 .units = m_roles.units.ofRow(),
                 .variable = m_variable,
                 .group = readGroup(record.picked),
-                .statedVariable = m_guard.statedVariable(record.picked.subspan(m_watchedAt))});
+                .statedVariable = m_guard.statedVariable()});
     m_anyRow = true;
     m_anyNamed = m_anyNamed || named;
     m_anyTimed = m_anyTimed || time;

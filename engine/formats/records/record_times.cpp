@@ -1,5 +1,6 @@
 #include "engine/formats/records/record_times.h"
 
+#include "engine/core/series/name_words.h"
 #include "engine/core/text.h"
 #include "engine/formats/time/date_text.h"
 #include "engine/formats/time/time_columns.h"

@@ -1,5 +1,6 @@
 #include "engine/formats/records/watched_fields.h"
 
+#include "engine/core/series/name_words.h"
 #include "engine/core/text.h"
 #include "engine/formats/label_names.h"
 #include "engine/formats/records/record_times.h"
@@ -210,7 +211,8 @@ std::vector<WatchedField> findWatchedFields(const ColumnChoice& choice, const Re
         watched.push_back({sample.key, *kind});
     }
     for (const std::string& field : openVariableMarks(sample, roles)) {
-        watched.push_back({field, Kind::Variable, field != "u" && namesAnyReading(lastPartOf(roles.values.front()))});
+        watched.push_back(
+            {field, Kind::Variable, field != "u" && namesAnyReading(lastPartOf(roles.values.front())), true});
     }
     const ColumnNames labels = fieldsThat(possibleLabels(choice, sample, roles), [&](const std::string& field) {
         return std::ranges::count(watched, field, &WatchedField::name) == 0;

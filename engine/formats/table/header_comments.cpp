@@ -1,5 +1,6 @@
 #include "engine/formats/table/header_comments.h"
 
+#include "engine/core/series/name_words.h"
 #include "engine/core/text.h"
 #include "engine/formats/name_check.h"
 #include "engine/formats/text/csv_cells.h"

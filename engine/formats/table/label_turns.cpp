@@ -1,6 +1,7 @@
 #include "engine/formats/table/label_turns.h"
 
 #include "engine/core/digits.h"
+#include "engine/core/series/name_words.h"
 #include "engine/formats/columns.h"
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #include "engine/formats/table/table_roles.h"
 
 #include "engine/core/input_error.h"
+#include "engine/core/series/name_words.h"
 #include "engine/core/text.h"
 #include "engine/formats/label_names.h"
 #include "engine/formats/time/date_text.h"

@@ -90,7 +90,7 @@ void TableRows::readKept(Cells cells, std::string_view line, std::size_t number,
     m_hiddenStations.check(cells, station, time, m_readings);
     m_sink.row({station, time, m_readings, m_readings.size() == 1, !m_roles.station.empty(), false, line,
                 stamp == nullptr ? locationOf(cells) : stamp->location, m_units.ofRow(), false, m_variable,
-                m_roles.group ? std::optional(cells[*m_roles.group]) : std::nullopt});
+                m_roles.group ? std::optional(cells[*m_roles.group]) : std::nullopt, 0, m_variables.statedVariable()});
 }
 
 [[gnu::noinline]] const TableRows::Stamp& TableRows::readStamp(Stamp& stamp, Cells cells, std::string_view station)
@@ -126,7 +126,8 @@ void TableRows::readKept(Cells cells, std::string_view line, std::size_t number,
                         .readings = m_readings,
                         .oneReading = true,
                         .units = m_units.ofRow(),
-                        .variable = m_variable});
+                        .variable = m_variable,
+                        .statedVariable = m_variables.statedVariable()});
         } catch (const BadRow& bad) {
             m_sink.badRow(number, fmt::format("under {}, {}", inQuotes(m_stations[i]), bad.what()));
         }

@@ -31,8 +31,8 @@ TableRows::TableRows(const ParserSetup& setup, const TableShape& shape, std::opt
     : m_sink(setup.sink), m_inputName(setup.inputName), m_choice(setup.choice), m_isRdb(shape.isRdb),
       m_ends(isWholeInput(setup.medium)),
       m_unitColumns(shape.columns, [&](std::size_t column) { return shape.allCellsOf(column); }),
-      m_roles(shape, setup.choice, m_unitColumns.all(), labels), m_variables(shape, m_roles, setup.choice),
-      m_hiddenStations(shape, m_roles, setup),
+      m_roles(shape, setup.choice, m_unitColumns.all(), labels),
+      m_variables(shape, m_roles, setup.choice, setup.medium), m_hiddenStations(shape, m_roles, setup),
       m_cells(withDeclaredCodes(setup, shape, m_roles), usualMarkBetween(shape.separator)),
       m_filter(setup.choice.where), m_layout{"CSV", shape.columns, {}, {}, {}},
       m_variable(setup.choice.variables.empty() ? "" : setup.choice.variables.front())

@@ -1,6 +1,7 @@
 #include "engine/formats/table/table_times.h"
 
 #include "engine/core/input_error.h"
+#include "engine/core/series/name_words.h"
 #include "engine/core/text.h"
 #include "engine/formats/prefer.h"
 #include "engine/formats/time/date_text.h"

@@ -1,9 +1,11 @@
 #include "engine/formats/table/table_variables.h"
 
 #include "engine/core/input_error.h"
+#include "engine/core/series/name_words.h"
 #include "engine/core/text.h"
 #include "engine/formats/name_check.h"
 #include "engine/formats/variables.h"
+#include "engine/formats/whole_input.h"
 
 #include <fmt/format.h>
 
@@ -11,9 +13,11 @@
 
 namespace tidemark {
 
-TableVariables::TableVariables(const TableShape& shape, const TableRoles& roles, const ColumnChoice& choice)
+TableVariables::TableVariables(const TableShape& shape, const TableRoles& roles, const ColumnChoice& choice,
+                               Medium medium)
     : m_columns(shape.columns), m_name(roles.variable ? choice.values.front() : ""),
-      m_chosen(roles.variable.has_value()), m_isOneOfSeveral(!choice.variables.empty())
+      m_chosen(roles.variable.has_value()), m_isOneOfSeveral(!choice.variables.empty()),
+      m_mayHaveOtherSenders(!isWholeInput(medium))
 {
     constexpr std::size_t mostWatched = 8;
     for (std::size_t column = 0; column < m_columns.size() && m_watched.size() < mostWatched; ++column) {
@@ -26,6 +30,10 @@ TableVariables::TableVariables(const TableShape& shape, const TableRoles& roles,
         m_watched, [this](const Watched& watched) { return !hasWord(m_columns[watched.column], {"measurement"}); });
     if (choice.values.empty() && choice.where.empty() && !m_watched.empty() && m_watched.front().seen.size() == 1) {
         m_name = m_watched.front().seen.front();
+    }
+    if (m_mayHaveOtherSenders && m_watched.empty() && choice.values.empty() && !choice.wide && !shape.isNumbered &&
+        roles.values.size() == 1 && !sameQuantity(m_columns[roles.values.front()], "value")) {
+        m_statement.add(VariableStatement::name, m_columns[roles.values.front()]);
     }
 }
 
@@ -51,10 +59,14 @@ bool TableVariables::selects(std::string_view label)
     return false;
 }
 
-void TableVariables::meet(Watched& watched, std::string_view label) const
+void TableVariables::meet(Watched& watched, std::string_view label)
 {
     if (watched.label.empty()) {
         watched.label = label;
+        if (m_mayHaveOtherSenders) {
+            const bool namesIt = m_watched.size() == 1 && !m_chosen && !m_isOneOfSeveral;
+            m_statement.add(namesIt ? VariableStatement::name : std::string_view(m_columns[watched.column]), label);
+        }
     }
     if (label.empty() || sameName(plainName(label), plainName(watched.label))) {
         return;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "engine/formats/row.h"
 #include "engine/formats/table/table_roles.h"
+#include "engine/formats/wire/variable_statement.h"
 
 namespace tidemark {
 
@@ -9,7 +11,7 @@ class TableVariables {
 public:
     using Cells = std::span<const std::string_view>;
 
-    TableVariables(const TableShape& shape, const TableRoles& roles, const ColumnChoice& choice);
+    TableVariables(const TableShape& shape, const TableRoles& roles, const ColumnChoice& choice, Medium medium);
 
     /// The variable that --value has chosen or, without that option, the only one in the first rows. It may be empty.
     const std::string& name() const { return m_name; }
@@ -24,6 +26,8 @@ public:
             }
         }
     }
+    /// That of the rows that have passed check(). It is empty for a file or a pipe.
+    std::string_view statedVariable() const { return m_statement.text(); }
     void follow(const ColumnNames& columns);
     /// Throws ColumnError if --value has chosen a variable that no row had.
     void requireChosen() const;
@@ -37,7 +41,7 @@ private:
         std::string label = {};
     };
 
-    void meet(Watched& watched, std::string_view label) const;
+    void meet(Watched& watched, std::string_view label);
 
     ColumnNames m_columns;
     std::vector<Watched> m_watched;
@@ -48,6 +52,8 @@ private:
     /// The spelling that the chosen variable last had, and some names that it is not.
     std::string m_match;
     ColumnNames m_others;
+    bool m_mayHaveOtherSenders;
+    VariableStatement m_statement;
 };
 
 } // namespace tidemark

@@ -1,5 +1,6 @@
 #include "engine/formats/table/variable_plan.h"
 
+#include "engine/core/series/name_words.h"
 #include "engine/formats/numbers/missing_codes.h"
 #include "engine/formats/numbers/number_reader.h"
 #include "engine/formats/table/header_comments.h"

@@ -44,7 +44,7 @@ bool FrameVariables::label(Row& row, const UpdateLabels& labels)
         takeUnit(*known, labels.unit);
     }
     row.variable = known->name;
-    row.statedVariable = !m_several && m_values.empty() ? labels.variable : std::string_view();
+    row.statedVariable = m_statement.text();
     row.units = {&known->unit, known->unit ? 1U : 0U};
     row.group = m_grouped ? std::optional(labels.group) : std::nullopt;
     row.location = labels.location;
@@ -69,6 +69,9 @@ FrameVariables::Known* FrameVariables::meet(std::string_view variable)
     }
     if (!m_several) {
         refuseSecond(variable);
+        if (m_values.empty() && !variable.empty()) {
+            m_statement.add(VariableStatement::name, variable);
+        }
         m_passesPlainFrames = variable.empty() && !m_grouped;
         m_layout.values = {variable.empty() ? "values" : std::string(*name)};
         return &m_known[std::string(variable)];

@@ -3,6 +3,7 @@
 #include "engine/formats/records/variables/variable_choice.h"
 #include "engine/formats/row.h"
 #include "engine/formats/wire/frame.h"
+#include "engine/formats/wire/variable_statement.h"
 
 #include <map>
 
@@ -43,6 +44,7 @@ private:
     /// It has the --value, if there is no --variables.
     VariableChoice m_choice;
     Layout m_layout;
+    VariableStatement m_statement;
     std::map<std::string, Known, std::less<>> m_known;
     bool m_passesPlainFrames = false;
 };

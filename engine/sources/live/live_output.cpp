@@ -1,8 +1,6 @@
 #include "engine/sources/live/live_output.h"
-#include "engine/core/text.h"
 
 #include <algorithm>
-#include <fmt/format.h>
 #include <utility>
 
 namespace tidemark {
@@ -196,15 +194,10 @@ bool LiveOutput::list(const Variable& variable)
     return true;
 }
 
-void LiveOutput::requireOneVariable(std::string_view stated)
+void LiveOutput::requireAgreement(const Row& row)
 {
     const std::scoped_lock lock(m_mutex);
-    if (m_statedVariable.empty()) {
-        m_statedVariable = stated;
-    } else if (stated != m_statedVariable) {
-        throw BadRow(fmt::format("the senders differ in their variable ({}, {}); give --variables to read several",
-                                 inQuotes(m_statedVariable), inQuotes(stated)));
-    }
+    m_statedVariables.requireAgreement(row.variable, row.statedVariable);
 }
 
 void LiveOutput::describeUnit()

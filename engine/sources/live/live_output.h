@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/formats/wire/variable_statement.h"
 #include "engine/net/waiting.h"
 #include "engine/sources/sliding_windows.h"
 #include "engine/sources/source.h"
@@ -54,8 +55,8 @@ public:
     void describe(const Layout& layout);
     /// Describes the source anew if the variable is new, or has had no unit so far.
     void describeVariable(const Variable& variable);
-    /// Throws BadRow unless it is the first Row::statedVariable that any of the source's senders has given.
-    void requireOneVariable(std::string_view stated);
+    /// Throws BadRow if the row's statement contradicts that of any of the source's senders.
+    void requireAgreement(const Row& row);
     /// Describes the source anew if its readings have turned out to be given in another unit.
     void describeUnit();
     /// For the events that have no function of their own here.
@@ -88,7 +89,7 @@ private:
     mutable std::mutex m_mutex;
     SourceOutput& m_output;
     SourceInfo m_info;
-    std::string m_statedVariable;
+    StatedVariables m_statedVariables;
     bool m_wasUp = false;
     bool m_isDown = false;
     SlidingWindows m_slidingWindows;

@@ -60,9 +60,8 @@ void RowGatherer::row(const Row& row)
 void RowGatherer::add(const Row& row)
 {
     checkRow(row);
-    if (!row.statedVariable.empty() && row.statedVariable != m_statedVariable) {
-        m_output.requireOneVariable(row.statedVariable);
-        m_statedVariable = row.statedVariable;
+    if (!row.statedVariable.empty()) {
+        checkStatement(row);
     }
     const Readings readings = row.units.empty() ? row.readings : converted(row);
     if (m_hasVariables) {
@@ -83,6 +82,17 @@ void RowGatherer::add(const Row& row)
     constexpr std::size_t mostUpdates = 4096;
     if (m_gathered.updates.size() >= mostUpdates || m_gathered.readings.size() >= maxUpdateReadings * sizeof(float)) {
         flush();
+    }
+}
+
+void RowGatherer::checkStatement(const Row& row)
+{
+    const auto last = m_statements.find(row.variable);
+    if (last == m_statements.end() || last->second != row.statedVariable) {
+        m_output.requireAgreement(row);
+        if (last != m_statements.end() || m_statements.size() < maxVariables) {
+            m_statements[std::string(row.variable)] = row.statedVariable;
+        }
     }
 }
 

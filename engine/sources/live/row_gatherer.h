@@ -4,6 +4,7 @@
 #include "engine/formats/units/row_converter.h"
 #include "engine/sources/live/live_output.h"
 
+#include <map>
 #include <set>
 
 namespace tidemark {
@@ -53,6 +54,7 @@ public:
 
 private:
     void add(const Row& row);
+    void checkStatement(const Row& row);
     void meetVariable(const Row& row);
     Readings converted(const Row& row);
 
@@ -60,8 +62,8 @@ private:
     bool m_hasVariables;
     VariableChoice m_variableChoice;
     std::set<std::string, std::less<>> m_variables;
-    /// The last that the output has let pass.
-    std::string m_statedVariable;
+    /// By variable, the last statement that the output has let pass.
+    std::map<std::string, std::string, std::less<>> m_statements;
     Origin m_origin;
     GatheredUpdates m_gathered;
     Layout m_layout;

@@ -47,9 +47,6 @@ bool LastUpdates::gather(MergedStreams& streams, Time position, const SourceLog&
             if (exact) { // Each channel has a clock of its own.
                 break;
             }
-            if (!isOfFirstVariable(streams.stationName())) {
-                continue;
-            }
             place = step->marks.forGroup ? noStation : placeOfSeries(streams.stationName());
         }
         if (step->marks.forGroup) {
@@ -79,12 +76,6 @@ StationId LastUpdates::placeOfSeries(const std::string& series)
         m_stations.push_back({series});
     }
     return known->second;
-}
-
-bool LastUpdates::isOfFirstVariable(std::string_view series) const
-{
-    return m_stations.empty() ||
-           SeriesName::unpack(series).variable == SeriesName::unpack(m_stations.front().name).variable;
 }
 
 bool LastUpdates::hasExpired(const Last& last, Duration expiry) const
@@ -126,23 +117,26 @@ void LastUpdates::dropExpired(Duration expiry, MergedStreams& streams, SourceOut
     }
 }
 
-double LastUpdates::median() const
+std::map<std::string, double> LastUpdates::medians() const
 {
-    ReadingBuffer all;
-    all.reserve(m_held, Width::Narrow);
+    std::map<std::string_view, ReadingBuffer> readings;
     for (const Last& last : m_stations) {
-        all.append(last.readings());
+        readings[SeriesName::unpack(last.name).variable].append(last.readings());
     }
-    all.keepFinite();
-    return all.empty() ? std::nan("") : medianOf(all);
+    std::map<std::string, double> medians;
+    for (auto& [variable, all] : readings) {
+        all.keepFinite();
+        medians.emplace(variable, all.empty() ? std::nan("") : medianOf(all));
+    }
+    return medians;
 }
 
-Overview overviewOf(MergedStreams& streams, const TimeSpan& span, SourceOutput& output)
+Overviews overviewsOf(MergedStreams& streams, const TimeSpan& span, SourceOutput& output)
 {
     constexpr int points = 500;
     // Each median goes through all readings held, so a large fleet gets fewer points.
     constexpr std::size_t readingsPerPoint = 30'000;
-    Overview overview;
+    Overviews overviews;
     LastUpdates state;
     std::size_t allowance = 0;
     for (int point = 0; point <= points; ++point) {
@@ -156,10 +150,15 @@ Overview overviewOf(MergedStreams& streams, const TimeSpan& span, SourceOutput& 
             if (const std::optional<Duration> expiry = output.limits().expiry) {
                 state.dropExpired(*expiry, streams, output);
             }
-            overview.push_back({position, state.median()});
+            for (auto& [variable, overview] : overviews) { // A variable whose stations have all expired has a gap.
+                overview.push_back({position, std::nan("")});
+            }
+            for (const auto& [variable, median] : state.medians()) {
+                overviews.try_emplace(variable, Overview{{position, median}}).first->second.back().median = median;
+            }
         }
     }
-    return overview;
+    return overviews;
 }
 
 } // namespace tidemark

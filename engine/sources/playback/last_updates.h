@@ -10,7 +10,7 @@ namespace tidemark {
 class LastUpdates {
 public:
     /// Takes the steps before `position` out of the streams. If `exact`, it stops early where the engine might forget a
-    /// station or restart its clock, and at a variable or a group. Otherwise it takes the first variable alone.
+    /// station or restart its clock, and at a variable or a group.
     /// Recorded alerts go to `onAlert`, if there is one. False if the log said to stop.
     bool gather(MergedStreams& streams, Time position, const SourceLog& log, bool exact = false,
                 const std::function<void(const Attachment&)>& onAlert = {});
@@ -21,8 +21,8 @@ public:
     /// Drops the stations that have expired, and lets the output drop their names.
     void dropExpired(Duration expiry, MergedStreams& streams, SourceOutput& output);
     std::size_t readingsHeld() const { return m_held; }
-    /// NaN if nothing is held.
-    double median() const;
+    /// By variable. NaN for one whose stations hold nothing.
+    std::map<std::string, double> medians() const;
 
 private:
     struct Last {
@@ -37,7 +37,6 @@ private:
     };
 
     StationId placeOfSeries(const std::string& series);
-    bool isOfFirstVariable(std::string_view series) const;
     bool hasExpired(const Last& last, Duration expiry) const;
 
     std::vector<Last> m_stations;
@@ -48,7 +47,7 @@ private:
     std::size_t m_held = 0;
 };
 
-/// The median at a few hundred even positions of the span. It plays the streams through.
-Overview overviewOf(MergedStreams& streams, const TimeSpan& span, SourceOutput& output);
+/// Each variable's median at a few hundred even positions of the span. It plays the streams through.
+Overviews overviewsOf(MergedStreams& streams, const TimeSpan& span, SourceOutput& output);
 
 } // namespace tidemark

@@ -142,7 +142,7 @@ SourceInfo Playback::openAll(SourceLog& log)
             all.layout.unit.clear();
         }
         all.seekable = all.seekable && info.seekable;
-        all.overview = m_streams.size() == 1 && m_conversions.back().empty() ? info.overview : nullptr;
+        all.overviews = m_streams.size() == 1 && m_conversions.back().empty() ? info.overviews : nullptr;
         all.naturalSpeed = std::max(all.naturalSpeed, info.naturalSpeed);
         all.totalUpdates = all.totalUpdates && info.totalUpdates ? std::optional(*all.totalUpdates + *info.totalUpdates)
                                                                  : std::nullopt;
@@ -163,8 +163,8 @@ void Playback::run(SourceOutput& output)
     PlaybackControl* const control = output.playback();
     SourceInfo info = openAll(output);
     MergedStreams streams(m_streams, output, m_windows, m_conversions);
-    if (info.seekable && info.span && !info.overview && control != nullptr && control->wantsOverview()) {
-        info.overview = std::make_shared<Overview>(overviewOf(streams, *info.span, output));
+    if (info.seekable && info.span && !info.overviews && control != nullptr && control->wantsOverview()) {
+        info.overviews = std::make_shared<Overviews>(overviewsOf(streams, *info.span, output));
         streams.rewind(Time::min());
     }
     // No seek can interrupt this, since one is taken only once the info has been reported.

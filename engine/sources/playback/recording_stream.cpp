@@ -105,7 +105,7 @@ public:
         RecordingReader::Outline outline = m_reader->outline(mostLandmarks / 2);
         m_landmarks = std::move(outline.positions);
         if (!m_leavesOut) {
-            info.overview = std::make_shared<Overview>(std::move(outline.overview));
+            info.overviews = std::make_shared<Overviews>(Overviews{{"", std::move(outline.overview)}});
             info.totalUpdates = m_reader->progress().updates;
         }
         info.seekable = true;

@@ -158,8 +158,8 @@ private slots:
             }
             return alertsOf(script, {}, {"range=0,360"}).size();
         };
-        QVERIFY(alertsIn("depth") > 0);
-        QCOMPARE(alertsIn("WDIR") + alertsIn("wind_direction"), 0U);
+        QVERIFY(alertsIn("depth") > 0 && alertsIn("omnidirectional_power") > 0);
+        QCOMPARE(alertsIn("WDIR") + alertsIn("wind_direction") + alertsIn("windDir"), 0U);
     }
 
     void aGroupThatFallsSilentIsNoticedOnce()

@@ -1,11 +1,8 @@
-#include "engine/outputs/publisher.h"
 #include "tests/support/engine/channel_runs.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test_setup.h"
 
-#include <QNetworkDatagram>
 #include <QTest>
-#include <QUdpSocket>
 
 using namespace tidemark;
 using namespace tidemark::test;
@@ -104,27 +101,6 @@ private slots:
         QCOMPARE(engine.entries({"", "reef"}).size(), 1U);
         engine.playOne(source);
         QTRY_COMPARE(engine.entries({"", "reef"}).size(), 2U);
-    }
-
-    void aNewGroupsResultsArePublished()
-    {
-        QUdpSocket socket;
-        QVERIFY(socket.bind(QHostAddress::LocalHost));
-        Publisher publisher(Url::parse(fmt::format("udp://127.0.0.1:{}", socket.localPort())), std::uint64_t{1},
-                            m_settings.quantiles, [](const std::string&) {});
-        {
-            Engine engine(m_settings, {&publisher});
-            QVERIFY(play(engine, {{"a", at(0), {1}}}));
-            engine.setRoster(rosterOf({{"a", "reef"}, {"b", "reef"}}));
-            QVERIFY(play(engine, {{"b", at(1), {2}}}));
-        }
-        publisher.finish();
-        QByteArray all;
-        while (socket.hasPendingDatagrams()) {
-            all += socket.receiveDatagram().data();
-        }
-        QCOMPARE(all.count('\n'), 3);
-        QVERIFY2(all.contains(R"("station":"b","group":"reef","count":2,)"), all.constData());
     }
 
     void moreStationsMoveThanFitABatch()

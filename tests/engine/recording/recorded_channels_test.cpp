@@ -149,7 +149,20 @@ private slots:
         Engine engine(m_settings);
         engine.addSource(spec);
         QVERIFY(engine.waitUntilDone(60s));
-        QCOMPARE(engine.sources().front().info.overview->back().median, 5);
+        QCOMPARE(engine.sources().front().info.overviews->at("").back().median, 5);
+    }
+
+    void eachVariableOfAFileHasAnOverview()
+    {
+        m_settings = {.backend = BackendChoice::Cpu, .snapshots = true};
+        SourceSpec spec = fullSpeed({m_folder.write("two.csv", "time,station,u,v\n0,a,1,\n1,b,2,20\n2,c,3,\n")});
+        spec.columns.variables = {"all"};
+        Engine engine(m_settings);
+        engine.addSource(spec);
+        QVERIFY(engine.waitUntilDone(60s));
+        const Overviews overviews = *engine.sources().front().info.overviews;
+        QCOMPARE(overviews.at("u").back().median, 2);
+        QCOMPARE(overviews.at("v").back().median, 20);
     }
 
     void positionsAreKept()

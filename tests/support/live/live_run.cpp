@@ -69,7 +69,7 @@ void LiveRun::applied(const AppliedBatch& batch)
     const std::scoped_lock lock(m_mutex);
     for (std::size_t i = 0; i < batch.steps.size(); ++i) {
         if (const UpdateHeader& update = batch.batch.updates[i]; batch.steps[i].isUpdate()) {
-            m_updates << QString::fromStdString(fmt::format("{} {}", batch.fleet.names()[update.station],
+            m_updates << QString::fromStdString(fmt::format("{} {}", batch.stationOf(i),
                                                             fmt::join(batch.batch.readingsOf(update).values(), " ")))
                              .trimmed();
             m_times.push_back(batch.steps[i].time);

@@ -3,14 +3,18 @@
 #include "engine/net/shm_ring.h"
 #include "engine/outputs/encoding_output.h"
 #include "engine/outputs/message_sender.h"
+#include "engine/outputs/publisher.h"
 #include "engine/sources/files/file_stream.h"
 #include "engine/sources/live/brokers/mqtt_names.h"
 #include "engine/sources/live/new_rows.h"
 #include "tests/engine/sources/series_run.h"
+#include "tests/support/engine/scripted_source.h"
 #include "tests/support/live/live_run.h"
 #include "tests/support/live/peers.h"
 
+#include <QNetworkDatagram>
 #include <QTcpSocket>
+#include <QUdpSocket>
 
 #include <fstream>
 #include <sstream>
@@ -120,6 +124,76 @@ private slots:
             QCOMPARE(run.applied(), 60U);
             QVERIFY2(run.lastError().contains("give --variables"), qPrintable(run.lastError()));
         }
+    }
+
+    void twoClientsMustAgreeOnTheirVariable_data()
+    {
+        QTest::addColumn<QByteArray>("first");
+        QTest::addColumn<QByteArray>("second");
+        QTest::addColumn<QString>("options");
+        QTest::addColumn<bool>("agree");
+        const auto add = [](const char* name, const char* first, const char* second, bool agree,
+                            const char* options = "") {
+            QTest::newRow(name) << QByteArray(first) << QByteArray(second) << options << agree;
+        };
+        const char* const longTable = "station,variable,value\na,temp,10";
+        const char* const twoMarks = R"({"station":"a","metric":"gauge","variable":"temp","value":10})";
+        add("long tables", longTable, "station,variable,value\nb,pres,1000", false);
+        add("long tables alike", longTable, "station,parameter,value\nb,temp,11", true);
+        add("columns", "station,temp\na,10", "station,pres\nb,1000", false);
+        add("columns alike", "station,temp\na,10", "station,Temp (degC)\nb,11", true);
+        add("a general column", "station,temp\na,10", "station,value\nb,11", true);
+        add("fields", R"({"station":"a","temp":10})", R"({"station":"b","pres":1000})", false);
+        add("a field and a table", R"({"station":"b","pres":1000})", longTable, false);
+        add("a field and a table alike", R"({"station":"b","temp":11})", longTable, true);
+        add("two marks", twoMarks, R"({"station":"b","metric":"gauge","variable":"pres","value":1000})", false);
+        add("fewer marks", twoMarks, R"({"station":"b","variable":"temp","value":11})", true);
+        add("measurements", "air,station=a temp=10", "cpu,station=b temp=90", false, "value=temp");
+        add("measurements of a variable", "air,station=a temp=10", "cpu,station=b temp=90", false, "variables=temp");
+        add("variables", "station,temp\na,10", "station,pres\nb,1000", true, "variables=all");
+        add("marks as variables", longTable, R"({"station":"b","variable":"pres","value":1})", true, "variables=all");
+    }
+    void twoClientsMustAgreeOnTheirVariable()
+    {
+        QFETCH(const QByteArray, first);
+        QFETCH(const QByteArray, second);
+        QFETCH(const QString, options);
+        QFETCH(const bool, agree);
+        LiveRun run("tcp-listen://127.0.0.1:0", choiceOf(qPrintable(options)));
+        for (std::uint64_t sent = 0; const QByteArray& text : {first, second}) {
+            QTcpSocket socket;
+            socket.connectToHost("127.0.0.1", run.port().toUShort());
+            socket.write(text + '\n');
+            QVERIFY(socket.waitForConnected() && socket.waitForBytesWritten());
+            socket.close();
+            ++sent;
+            QTRY_COMPARE(run.applied() + run.status().losses.skipped, sent);
+        }
+        QCOMPARE(run.applied(), agree ? 2U : 1U);
+        QCOMPARE(run.lastError().contains("the senders differ"), !agree);
+    }
+
+    void aNewGroupsResultsArePublished()
+    {
+        QUdpSocket socket;
+        QVERIFY(socket.bind(QHostAddress::LocalHost));
+        Publisher publisher(Url::parse(fmt::format("udp://127.0.0.1:{}", socket.localPort())), std::uint64_t{1},
+                            Quantiles::standard(), ignore);
+        {
+            Engine engine({.backend = BackendChoice::Cpu}, {&publisher});
+            QVERIFY(play(engine, {{"a", at(0), {1}}}));
+            const auto roster = std::make_shared<Roster>();
+            roster->stations["a"].group = roster->stations["b"].group = "reef";
+            engine.setRoster(roster);
+            QVERIFY(play(engine, {{"b", at(1), {2}}}));
+        }
+        publisher.finish();
+        QByteArray all;
+        while (socket.hasPendingDatagrams()) {
+            all += socket.receiveDatagram().data();
+        }
+        QCOMPARE(all.count('\n'), 3);
+        QVERIFY2(all.contains(R"("station":"b","group":"reef","count":2,)"), all.constData());
     }
 
     void linesSayOnlyWhatTheyHave()

@@ -1,0 +1,40 @@
+#include "engine/core/series/name_words.h"
+
+#include <algorithm>
+#include <cctype>
+
+namespace tidemark {
+
+std::vector<std::string> wordsOf(std::string_view name)
+{
+    constexpr std::size_t mostBytes = 256;
+    std::vector<std::string> words;
+    unsigned char before = ' ';
+    const auto isLetter = [](unsigned char c) { return c >= 0x80 || std::isalnum(c) != 0; };
+    for (const unsigned char c : name.substr(0, mostBytes)) {
+        if (isLetter(c)) {
+            if (!isLetter(before) || (std::islower(before) != 0 && std::isupper(c) != 0)) {
+                words.emplace_back();
+            }
+            words.back() += static_cast<char>(std::tolower(c));
+        }
+        before = c;
+    }
+    return words;
+}
+
+bool hasWord(std::string_view name, std::initializer_list<std::string_view> anyOf)
+{
+    return std::ranges::any_of(wordsOf(name),
+                               [&](std::string_view word) { return std::ranges::count(anyOf, word) > 0; });
+}
+
+bool hasOnlyWords(std::string_view name, std::initializer_list<std::string_view> main,
+                  std::initializer_list<std::string_view> minor)
+{
+    return hasWord(name, main) && std::ranges::all_of(wordsOf(name), [&](std::string_view word) {
+               return std::ranges::count(main, word) + std::ranges::count(minor, word) > 0;
+           });
+}
+
+} // namespace tidemark
