@@ -27,13 +27,6 @@ std::vector<StationId> idsAmong(const std::vector<std::string>& names, const Fle
     return ids;
 }
 
-/// NDBC's names, and any that says so.
-bool namesADirection(std::string_view name)
-{
-    return hasWord(name, {"wdir", "mwd", "gdr", "direction", "heading", "winddir", "winddirection"}) ||
-           (hasWord(name, {"dir"}) && hasWord(name, {"wind", "wave", "swell", "current"}));
-}
-
 /// The end of the checks' key. If a recording's is the same, its alerts have the silences that these checks would find.
 std::string silenceKey(const CheckSettings& settings)
 {
@@ -47,7 +40,7 @@ void Analysis::configure(const PredictionSettings& all, const Fleet& fleet, cons
 {
     const ChannelName name{m_channel.variable.empty() ? valueName : m_channel.variable, m_channel.group};
     const PredictionSettings settings = all.forChannel(name);
-    m_isDirection = namesADirection(m_channel.variable); // Not by valueName, which a replay does not have.
+    m_isDirection = namesADirection(m_channel.variable);
     const bool hadSilenceLimits = static_cast<bool>(m_silenceLimits);
     m_silenceLimits.reset();
     if (name.group.empty() && all.hasSilenceLimitsOfGroups(name.variable)) {
@@ -160,7 +153,7 @@ std::vector<Alert> Analysis::releaseHeld()
     return takeReadyAlerts();
 }
 
-bool Analysis::noteRecordedAlert(const Alert& recorded, const Fleet& fleet)
+bool Analysis::noteRecordedAlert(const Alert& recorded, const Fleet& fleet, bool sourceReadsDirection)
 {
     if (m_checks && !recorded.byRule && recorded.cause == nameOf(Check::Silent)) {
         for (const Alert::Case& silence : recorded.cases) {
@@ -172,14 +165,15 @@ bool Analysis::noteRecordedAlert(const Alert& recorded, const Fleet& fleet)
     if (!recorded.live && m_dispatcher.dropHeld(recorded)) { // The live run gave this group out in a pause.
         return false;
     }
-    return recorded.byRule ? m_dispatcher.noteRecordedAlert(recorded)
-                           : m_checks && m_checks->wouldRaise(recorded) && !isVoidForDirection(recorded);
+    return recorded.byRule
+               ? m_dispatcher.noteRecordedAlert(recorded)
+               : m_checks && m_checks->wouldRaise(recorded) && !isVoidForDirection(recorded, sourceReadsDirection);
 }
 
 /// From 359 to 1 degree is no leap, but the limits that are learnt take it for one.
-bool Analysis::isVoidForDirection(const Alert& alert) const
+bool Analysis::isVoidForDirection(const Alert& alert, bool sourceReadsDirection) const
 {
-    return m_isDirection && alert.limits.empty() && alert.cause != nameOf(Check::FlatLine) &&
+    return (m_isDirection || sourceReadsDirection) && alert.limits.empty() && alert.cause != nameOf(Check::FlatLine) &&
            alert.cause != nameOf(Check::Silent);
 }
 

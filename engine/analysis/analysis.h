@@ -63,7 +63,7 @@ public:
     /// Returns those that wait for the data's clock, and lets their storms go on. Call it when live sources pause.
     std::vector<Alert> releaseHeld();
     /// Takes note of an alert read from a recording. Returns true if the analysis raises that alert itself.
-    bool noteRecordedAlert(const Alert& recorded, const Fleet& fleet);
+    bool noteRecordedAlert(const Alert& recorded, const Fleet& fleet, bool sourceReadsDirection);
     /// Takes note of the keys of an analysis state read from a recording. They tell which checks the recorded run had.
     void noteRecordedKeys(std::vector<std::string> keys);
 
@@ -92,7 +92,7 @@ private:
     void label(Alert& alert) const;
     std::vector<Alert> takeReadyAlerts();
     CheckSettings checkSettings() const;
-    bool isVoidForDirection(const Alert& alert) const;
+    bool isVoidForDirection(const Alert& alert, bool sourceReadsDirection) const;
     Forecaster& forecaster();
     void startChecks(const Fleet& fleet, const std::vector<StationId>& old);
     void tellChecksOfRecordedKeys();

@@ -97,8 +97,8 @@ void Analysis::checkUpdate(const AppliedBatch& applied, std::size_t i, Examinati
         examination.checked[i] = m_checks->update(id, applied.fleet.names()[id], report, examination.standings[i],
                                                   !step.marks.catchingUp && !alertsInGroup, m_found);
     }
-    if (m_isDirection && !m_found.empty()) {
-        std::erase_if(m_found, [this](const Alert& alert) { return isVoidForDirection(alert); });
+    const auto isVoid = [&](const Alert& alert) { return isVoidForDirection(alert, examination.sourceReadsDirection); };
+    if (!m_found.empty() && std::erase_if(m_found, isVoid) > 0) {
         examination.checked[i].hasAlerted = !m_found.empty();
     }
     if (!examination.verdicts.empty()) {

@@ -28,6 +28,8 @@ struct Examination {
     Instant othersWaitSince;
     /// In the whole fleet's channel, each step's group or null. It may be empty if no station has one.
     std::span<const StepPlace> places;
+    /// The source's one variable is a compass direction. Its channel has no name to show that.
+    bool sourceReadsDirection = false;
 
     /// From findStationMedians(): one for each step if the checks are on, and NaN for a step without readings.
     std::vector<double> stationMedians;

@@ -81,7 +81,7 @@ void EngineCore::processControlStep(SourceRunner& source, const Step& step)
         m_hasHadSeveralSources = false;
         bindPredictorOutputs();
     } else if (const Attachment attachment = source.takeAttachment(); step.kind == StepKind::Alert) {
-        processRecordedAlert(std::get<Alert>(attachment), step.marks.catchingUp);
+        processRecordedAlert(source, std::get<Alert>(attachment), step.marks.catchingUp);
     } else if (step.kind == StepKind::OutputNames) {
         m_replayed.setNames(source.id(), std::get<OutputNames>(attachment));
         bindPredictorOutputs();
@@ -91,12 +91,12 @@ void EngineCore::processControlStep(SourceRunner& source, const Step& step)
     source.feed().release(1);
 }
 
-void EngineCore::processRecordedAlert(const Alert& alert, bool beforeTarget)
+void EngineCore::processRecordedAlert(const SourceRunner& source, const Alert& alert, bool beforeTarget)
 {
     // Those that come before any station lie before the keyframe, so the analysis never sees their updates.
     Channel* const channel = m_channels.find({alert.variable, alert.group});
     if (channel != nullptr && (!beforeTarget || channel->fleet.clock()) &&
-        channel->analysis.noteRecordedAlert(alert, channel->fleet)) {
+        channel->analysis.noteRecordedAlert(alert, channel->fleet, source.readsDirection())) {
         return;
     }
     if (beforeTarget) {

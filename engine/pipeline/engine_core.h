@@ -113,7 +113,7 @@ private:
     void renumberFleets();
     void announceOfEach(const std::function<std::vector<Alert>(Channel&)>& alertsOf);
     void flushAlerts(bool byWallClockToo);
-    void processRecordedAlert(const Alert& alert, bool beforeTarget);
+    void processRecordedAlert(const SourceRunner& source, const Alert& alert, bool beforeTarget);
     void processRecordedState(SourceRunner& source, const AnalysisState& recorded);
     void processControlStep(SourceRunner& source, const Step& step);
 

@@ -158,6 +158,7 @@ void EngineCore::noteIndexed(BatchInFlight& batch)
         const Channel& channel = *part->channel;
         channel.analysis.begin(part->examination, batch.source->isLive(), part->admitted.late, batch.othersWaitSince);
         part->examination.places = channel.isGroup() ? std::span<const StepPlace>() : part->places;
+        part->examination.sourceReadsDirection = batch.source->readsDirection();
         m_output.indexed(channel.id, part->admitted, answered);
     }
 }

@@ -156,17 +156,36 @@ private slots:
         QVERIFY2(run.err.contains(message), qPrintable(run.err));
     }
 
-    void aReplayKeepsTheRecordedAlertsOfADirection()
+    void aDirectionThatPassesNorthIsNoLeap_data()
     {
-        QByteArray rows = "time,station,WDIR\n";
+        QTest::addColumn<QStringList>("options");
+        QTest::addColumn<int>("alerts");
+        QTest::newRow("guessed") << QStringList() << 0;
+        QTest::newRow("--value") << QStringList{"--value", "WDIR"} << 0;
+        QTest::newRow("--variables") << QStringList{"--variables", "WDIR"} << 0;
+        QTest::newRow("followed") << QStringList{"--value", "WDIR", "--follow", "--for", "1s"} << 0;
+        QTest::newRow("no direction") << QStringList{"--value", "depth"} << 1;
+        // The recording's one name, "WDIR, depth", passes for a direction's, so the replay shows the recorded alert.
+        QTest::newRow("mixed") << QStringList{"--value", "WDIR,depth"} << 1;
+    }
+
+    void aDirectionThatPassesNorthIsNoLeap()
+    {
+        QFETCH(const QStringList, options);
+        QFETCH(const int, alerts);
+        const bool hasDepth = !options.isEmpty();
+        QByteArray rows = hasDepth ? "time,station,WDIR,depth\n" : "time,station,WDIR\n";
         for (int second = 0; second < 40; ++second) {
-            rows += QString("%1,a,%2\n").arg(1'767'225'600 + second).arg((330 + second) % 360).toUtf8();
+            const QByteArray cell = ',' + QByteArray::number((330 + second) % 360);
+            rows += QByteArray::number(1'767'225'600 + second) + ",a" + cell.repeated(hasDepth ? 2 : 1) + '\n';
         }
-        const QString input = m_folder.file("turning.csv", rows);
-        const QString recording = m_folder.file("turning.tidemark");
-        QVERIFY(runOn(input, {"--checks", "--record", recording}).err.contains("alerts: 1"));
-        QVERIFY(runOn(recording, {"--checks"}).err.contains("alerts: 1"));
-        QVERIFY(runOn(recording, {"--checks", "--variables", "all"}).err.contains("alerts: 1"));
+        const QTemporaryDir folder;
+        const QString recording = folder.filePath("turning.tidemark");
+        for (const Outcome& run :
+             {runOn(m_folder.file("turning.csv", rows), options + QStringList{"--checks", "--record", recording}),
+              runOn(recording, {"--checks"}), runOn(recording, {"--checks", "--variables", "all"})}) {
+            QVERIFY2(run.status == 0 && run.err.contains(QString("alerts: %1").arg(alerts)), qPrintable(run.err));
+        }
     }
 
     void aRuleKnowsTheOneVariableOfARecording()

@@ -37,4 +37,10 @@ bool hasOnlyWords(std::string_view name, std::initializer_list<std::string_view>
            });
 }
 
+bool namesADirection(std::string_view name)
+{
+    return hasWord(name, {"wdir", "mwd", "gdr", "direction", "heading", "winddir", "winddirection"}) ||
+           (hasWord(name, {"dir"}) && hasWord(name, {"wind", "wave", "swell", "current"}));
+}
+
 } // namespace tidemark

@@ -13,5 +13,7 @@ bool hasWord(std::string_view name, std::initializer_list<std::string_view> anyO
 /// Whether the name has one of the `main` words, and no words but those and the `minor` ones.
 bool hasOnlyWords(std::string_view name, std::initializer_list<std::string_view> main,
                   std::initializer_list<std::string_view> minor);
+/// Whether a variable of this name is a compass direction: NDBC's names, and any that says so.
+bool namesADirection(std::string_view name);
 
 } // namespace tidemark

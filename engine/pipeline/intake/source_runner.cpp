@@ -2,6 +2,7 @@
 
 #include "engine/core/begin_thread.h"
 #include "engine/core/input_error.h"
+#include "engine/core/series/name_words.h"
 #include "engine/core/series/series_name.h"
 #include "engine/pipeline/intake/feed_step.h"
 
@@ -130,6 +131,9 @@ void SourceRunner::report(const SourceEvent& event)
     const auto* const info = std::get_if<SourceInfo>(&event);
     if (info != nullptr) {
         m_seekable = info->seekable; // Set before the status shows it, so that a seek that follows is taken.
+        const Layout& layout = info->layout;
+        m_readsDirection =
+            layout.variables.empty() && !layout.values.empty() && std::ranges::all_of(layout.values, namesADirection);
     }
     m_tracker.report(event);
     if (info != nullptr) {

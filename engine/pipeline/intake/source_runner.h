@@ -52,6 +52,8 @@ public:
     }
     /// Whether any of its steps so far may name a variable or a group.
     bool hasNamedSeries() const { return m_hasNamedSeries; }
+    /// Whether it reads one variable, and that is a compass direction.
+    bool readsDirection() const { return m_readsDirection; }
     void note(const std::string& message) { m_tracker.report(SourceNote{message}); }
 
     void setPaused(bool paused) { m_pacer.setPaused(paused); }
@@ -151,6 +153,7 @@ private:
     std::atomic<std::size_t> m_stationsHolding = 0;
     std::atomic<Width> m_fleetWidth = Width::Narrow;
     std::atomic<bool> m_hasNamedSeries = false;
+    std::atomic<bool> m_readsDirection = false;
     std::atomic<bool> m_seekable = false;
     std::atomic<bool> m_finished = false;
     /// Nobody will empty the feed any more.
