@@ -7,10 +7,15 @@
 namespace tidemark {
 namespace {
 
-void keepReadingsOf(const BatchInFlight& batch)
+/// Groups have a stage of their own for this, since with many stations the copying is the slowest of all stages.
+enum class Keepers : std::uint8_t { WholeFleets, Groups };
+
+void keepReadingsOf(const BatchInFlight& batch, Keepers keepers)
 {
     for (const ChannelPart* const part : batch.routed.parts) {
-        part->channel->fleet.keep(part->admitted.batch());
+        if (part->channel->isGroup() == (keepers == Keepers::Groups)) {
+            part->channel->fleet.keep(part->admitted.batch());
+        }
     }
 }
 
@@ -45,7 +50,8 @@ std::vector<StageThreads::Stage> EngineCore::laterStages()
             analysis(&Analysis::conclude),
             merge,
             [this](std::uint64_t number) { publish(m_inFlight[number]); },
-            [this](std::uint64_t number) { keepReadingsOf(m_inFlight[number]); }};
+            [this](std::uint64_t number) { keepReadingsOf(m_inFlight[number], Keepers::Groups); },
+            [this](std::uint64_t number) { keepReadingsOf(m_inFlight[number], Keepers::WholeFleets); }};
 }
 
 void EngineCore::publish(const BatchInFlight& batch)
@@ -231,7 +237,9 @@ void EngineCore::abandonBatches()
     m_laterStages.finish();
     faultIn([this] { releaseFinished(); });
     for (; m_released < m_indexed; ++m_released) {
-        faultIn([this] { keepReadingsOf(m_inFlight[m_released]); });
+        for (const Keepers keepers : {Keepers::WholeFleets, Keepers::Groups}) {
+            faultIn([&] { keepReadingsOf(m_inFlight[m_released], keepers); });
+        }
     }
     for (const auto& source : m_intake.sources()) {
         source->feed().putBack();
