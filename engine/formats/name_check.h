@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/core/series/name_words.h"
 #include "engine/core/series/series_name.h"
 
 #include <cstddef>
@@ -7,8 +8,6 @@
 #include <string_view>
 
 namespace tidemark {
-
-inline constexpr std::size_t maxNameBytes = 256;
 
 /// Throws BadRow for a name that is empty, too long or not UTF-8.
 void checkStationName(std::string_view name);

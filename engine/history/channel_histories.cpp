@@ -9,16 +9,21 @@ void ChannelHistory::add(const AppliedBatch& applied)
         if (applied.steps[i].marks.restartsClock) {
             first = i;
             history.startOver();
-            predictions.clear();
-            if (vectors) {
-                vectors->clear();
-            }
+            clearPredictionsAndVectors();
         }
     }
     history.add(applied, first);
     predictions.add(applied, first);
     if (vectors) {
         vectors->add(applied, first);
+    }
+}
+
+void ChannelHistory::clearPredictionsAndVectors()
+{
+    predictions.clear();
+    if (vectors) {
+        vectors->clear();
     }
 }
 

@@ -20,6 +20,7 @@ public:
     ChannelHistory(std::size_t quantiles, bool isGroup) : history(quantiles, !isGroup) {}
 
     void add(const AppliedBatch& applied);
+    void clearPredictionsAndVectors();
     /// A copy of the quantiles. An earlier one is used again while they have not changed, or no new one is due.
     std::shared_ptr<const Timeline> sharedQuantiles(const Clock& clock);
 

@@ -86,10 +86,7 @@ void SnapshotBuilder::replaceFleet(const HistoryChannel& channel, const Fleet& b
 {
     ChannelHistory& own = m_histories.of(channel);
     own.history.restore(before, after, quantiles, m_clock.now());
-    own.predictions.clear();
-    if (own.vectors) {
-        own.vectors->clear();
-    }
+    own.clearPredictionsAndVectors();
     m_distributions.indexReplaced(channel.id, after.clock());
     if (channel.id == m_latestChannel) {
         m_latestClock = after.clock();

@@ -30,12 +30,6 @@ class ChannelsWindowTest : public WindowFixture {
         return shown<QComboBox>(m_window->findChild<QToolBar*>("channelBar"), name);
     }
 
-    QString inTable(const QString& station, StationColumn column) const
-    {
-        const StationTable& table = m_monitor->table();
-        return table.index(table.rowOf(station), static_cast<int>(column)).data().toString();
-    }
-
     QList<QCustomPlot*> plotsSideBySide() const
     {
         QList<QCustomPlot*> plots = m_window->findChild<QWidget*>("sideBySide")->findChildren<QCustomPlot*>();

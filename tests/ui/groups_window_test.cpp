@@ -31,12 +31,6 @@ class GroupsWindowTest : public WindowFixture {
         answerFileDialog(m_folder.file("roster.csv", contents));
     }
 
-    QString inTable(const QString& station, StationColumn column) const
-    {
-        const StationTable& table = m_monitor->table();
-        return table.index(table.rowOf(station), static_cast<int>(column)).data().toString();
-    }
-
     std::size_t held(const ChannelName& channel) const { return m_monitor->engine().entries(channel).size(); }
 
     void giveName(const QString& name) const

@@ -7,11 +7,10 @@ namespace tidemark {
 
 std::vector<std::string> wordsOf(std::string_view name)
 {
-    constexpr std::size_t mostBytes = 256;
     std::vector<std::string> words;
     unsigned char before = ' ';
     const auto isLetter = [](unsigned char c) { return c >= 0x80 || std::isalnum(c) != 0; };
-    for (const unsigned char c : name.substr(0, mostBytes)) {
+    for (const unsigned char c : name.substr(0, maxNameBytes)) {
         if (isLetter(c)) {
             if (!isLetter(before) || (std::islower(before) != 0 && std::isupper(c) != 0)) {
                 words.emplace_back();

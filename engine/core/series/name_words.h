@@ -7,6 +7,8 @@
 
 namespace tidemark {
 
+inline constexpr std::size_t maxNameBytes = 256;
+
 /// The words of a name in lower case: "siteID" and "Site id" both have "site" and "id".
 std::vector<std::string> wordsOf(std::string_view name);
 bool hasWord(std::string_view name, std::initializer_list<std::string_view> anyOf);

@@ -74,7 +74,7 @@ ShownChannels::Counterpart ShownChannels::counterpartOf(const std::string& stati
     return id ? Counterpart{other, *id} : Counterpart();
 }
 
-/// A station is checked against its group. Its silence is watched in one of the two channels.
+/// A station is checked against its group. It is silent if either channel finds it so.
 Verdict ShownChannels::withCounterpart(Verdict own, const Counterpart& other)
 {
     const StationChecks* const checks = other.channel != nullptr ? other.channel->analysis.checks() : nullptr;

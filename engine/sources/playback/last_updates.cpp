@@ -150,11 +150,14 @@ Overviews overviewsOf(MergedStreams& streams, const TimeSpan& span, SourceOutput
             if (const std::optional<Duration> expiry = output.limits().expiry) {
                 state.dropExpired(*expiry, streams, output);
             }
-            for (auto& [variable, overview] : overviews) { // A variable whose stations have all expired has a gap.
-                overview.push_back({position, std::nan("")});
+            const std::map<std::string, double> medians = state.medians();
+            for (const auto& [variable, median] : medians) {
+                overviews[variable].push_back({position, median});
             }
-            for (const auto& [variable, median] : state.medians()) {
-                overviews.try_emplace(variable, Overview{{position, median}}).first->second.back().median = median;
+            for (auto& [variable, overview] : overviews) {
+                if (!medians.contains(variable)) { // Its stations have all expired, so it has a gap.
+                    overview.push_back({position, std::nan("")});
+                }
             }
         }
     }

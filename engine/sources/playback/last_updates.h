@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/sources/playback/merged_streams.h"
+
 #include <unordered_map>
 
 namespace tidemark {

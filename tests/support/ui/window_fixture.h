@@ -103,6 +103,12 @@ protected:
         QTRY_VERIFY(m_monitor->recordedVariable().has_value());
     }
 
+    QString inTable(const QString& station, StationColumn column) const
+    {
+        const StationTable& table = m_monitor->table();
+        return table.index(table.rowOf(station), static_cast<int>(column)).data().toString();
+    }
+
     QString label(const QString& name) const { return shown<QLabel>(m_window.get(), name)->text(); }
     QWidget* dialog() const { return shown<SourceDialog>(m_window.get()); }
     QMessageBox* question() const { return shown<QMessageBox>(m_window.get(), "question"); }
