@@ -27,9 +27,21 @@ double degreesIn(std::string_view text)
 
 } // namespace
 
-std::optional<Location> readLocation(std::string_view latitude, std::string_view longitude)
+std::string impossibleLocationNote(std::string_view station)
 {
-    return Location::of(degreesIn(latitude), degreesIn(longitude));
+    return inQuotes(station) +
+           " has a position that is not on the globe, in decimal degrees. Such a position counts as a missing reading, "
+           "and the station stays where it was";
+}
+
+StatedLocation readLocation(std::string_view latitude, std::string_view longitude)
+{
+    // A text such as 45.5N is meant as a position, unlike a blank or a word for "missing".
+    const auto degreesOrBeyond = [](std::string_view text) {
+        const double degrees = degreesIn(text);
+        return std::isnan(degrees) && text.find_first_of("0123456789") != std::string_view::npos ? HUGE_VAL : degrees;
+    };
+    return StatedLocation::of(degreesOrBeyond(latitude), degreesOrBeyond(longitude));
 }
 
 bool namesLatitude(std::string_view column)

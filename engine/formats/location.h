@@ -3,10 +3,29 @@
 #include "engine/core/series/location.h"
 #include "engine/formats/columns.h"
 
+#include <cmath>
+
 namespace tidemark {
 
-/// Nothing unless the two texts are a position on the globe.
-std::optional<Location> readLocation(std::string_view latitude, std::string_view longitude);
+/// What a row says of its position.
+struct StatedLocation {
+    /// Nothing unless it is a position on the globe.
+    std::optional<Location> place;
+    /// It has two numbers, which are not.
+    bool isImpossible = false;
+
+    /// NaN stands for a blank.
+    static StatedLocation of(double latitude, double longitude)
+    {
+        const std::optional<Location> place = Location::of(latitude, longitude);
+        return {place, !place && !std::isnan(latitude) && !std::isnan(longitude)};
+    }
+};
+
+/// The note for the first impossible position of an input.
+std::string impossibleLocationNote(std::string_view station);
+
+StatedLocation readLocation(std::string_view latitude, std::string_view longitude);
 
 /// The columns that say where a row's station is.
 struct LocationColumns {

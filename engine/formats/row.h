@@ -29,7 +29,7 @@ struct Row {
     bool inPlace = false;
     /// The row as it was written. Empty if it has no line of its own.
     std::string_view text = {};
-    std::optional<Location> location = std::nullopt;
+    StatedLocation location = {};
     /// The unit of each reading, as written; the last stands for any readings after it. Empty if none has a unit.
     std::span<const Unit> units = {};
     /// It comes from a frame or from raw numbers, where no value is taken for a missing-value code unasked.

@@ -251,13 +251,13 @@ private:
         return std::span(m_units).first(count);
     }
 
-    std::optional<Location> readLocation() const
+    StatedLocation readLocation() const
     {
         if (!m_roles.latitude || !m_roles.longitude) {
-            return std::nullopt;
+            return {};
         }
-        return Location::of(static_cast<double>(m_roles.latitude->number(m_place)),
-                            static_cast<double>(m_roles.longitude->number(m_place)));
+        return StatedLocation::of(static_cast<double>(m_roles.latitude->number(m_place)),
+                                  static_cast<double>(m_roles.longitude->number(m_place)));
     }
 
     std::optional<Time> readTime(std::string_view station)

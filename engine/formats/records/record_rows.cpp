@@ -138,9 +138,9 @@ void RecordRows::readKept(const Record& record)
     const bool one = m_layout.values.size() == 1 && std::ranges::none_of(values, &Picked::many);
     const std::optional<Time> time = readTime(record, station);
     m_guard.check(record.picked.subspan(m_watchedAt), station, time, m_readings.empty() ? NAN : m_readings.value(0));
-    const std::optional<Location> place = readLocation(record.picked);
-    if (place && time && !named && !m_roles.oneStation) {
-        m_guard.checkPlace(*place, *time, m_roles.location);
+    const StatedLocation location = readLocation(record.picked);
+    if (location.place && time && !named && !m_roles.oneStation) {
+        m_guard.checkPlace(*location.place, *time, m_roles.location);
     }
     m_sink.row({.station = station,
                 .time = time,
@@ -148,7 +148,7 @@ void RecordRows::readKept(const Record& record)
                 .oneReading = one,
                 .named = named.has_value(),
                 .text = record.text,
-                .location = place,
+                .location = location,
                 .units = m_roles.units.ofRow(),
                 .variable = m_variable,
                 .group = readGroup(record.picked),
@@ -354,14 +354,14 @@ void RecordRows::followUtcOffset(const Picked& offset)
     m_utcOffset = offset.texts.front();
 }
 
-std::optional<Location> RecordRows::readLocation(std::span<const Picked> picked) const
+StatedLocation RecordRows::readLocation(std::span<const Picked> picked) const
 {
     if (m_roles.location.empty()) {
-        return std::nullopt;
+        return {};
     }
     const std::span<const Picked> both = picked.subspan(m_locationAt, 2);
     const bool single = both[0].texts.size() == 1 && both[1].texts.size() == 1;
-    return single ? tidemark::readLocation(both[0].texts.front(), both[1].texts.front()) : std::nullopt;
+    return single ? tidemark::readLocation(both[0].texts.front(), both[1].texts.front()) : StatedLocation();
 }
 
 std::optional<std::string_view> RecordRows::readGroup(std::span<const Picked> picked) const

@@ -45,7 +45,7 @@ private:
     std::optional<std::string_view> readStation(std::span<const Picked> picked);
     std::optional<Time> readTime(const Record& record, std::string_view station);
     void followUtcOffset(const Picked& offset);
-    std::optional<Location> readLocation(std::span<const Picked> picked) const;
+    StatedLocation readLocation(std::span<const Picked> picked) const;
     std::optional<std::string_view> readGroup(std::span<const Picked> picked) const;
     void noteWhatIsLacking();
     void refuseUnseenPaths() const;

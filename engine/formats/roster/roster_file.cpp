@@ -99,7 +99,7 @@ private:
         if (isWordForAGap(latitude) && isWordForAGap(longitude)) {
             return;
         }
-        const std::optional<Location> location = readLocation(latitude, longitude);
+        const std::optional<Location> location = readLocation(latitude, longitude).place;
         if (!location) {
             throw BadRow(fmt::format("the station {} is at {}, {}, which is no position in degrees north and east",
                                      inQuotes(station), inQuotes(latitude), inQuotes(longitude)));

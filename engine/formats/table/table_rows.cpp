@@ -104,9 +104,9 @@ void TableRows::readKept(Cells cells, std::string_view line, std::size_t number,
     return stamp;
 }
 
-[[gnu::always_inline]] inline std::optional<Location> TableRows::locationOf(Cells cells) const
+[[gnu::always_inline]] inline StatedLocation TableRows::locationOf(Cells cells) const
 {
-    return m_location ? readLocation(cells[m_location->latitude], cells[m_location->longitude]) : std::nullopt;
+    return m_location ? readLocation(cells[m_location->latitude], cells[m_location->longitude]) : StatedLocation();
 }
 
 [[gnu::noinline]] void TableRows::readWide(Cells cells, std::size_t number)

@@ -21,7 +21,7 @@ public:
         CellReader reader;
         bool isRead = false;
         std::optional<Time> time = std::nullopt;
-        std::optional<Location> location = std::nullopt;
+        StatedLocation location = {};
     };
 
     /// For one of several variables, the choice has that one's name as its only variable, and its column or label as
@@ -66,7 +66,7 @@ private:
     void holdOrRead(Cells cells, std::string_view line, std::size_t number);
     void readKept(Cells cells, std::string_view line, std::size_t number, Stamp* stamp);
     const Stamp& readStamp(Stamp& stamp, Cells cells, std::string_view station);
-    std::optional<Location> locationOf(Cells cells) const;
+    StatedLocation locationOf(Cells cells) const;
     void readWide(Cells cells, std::size_t number);
     void readHeldRows();
     void skipSummaries();

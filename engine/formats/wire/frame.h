@@ -68,6 +68,8 @@ struct UpdateLabels {
     std::string_view unit = {};
     std::string_view group = {};
     std::optional<Location> location = std::nullopt;
+    /// Only in a frame that has been read: its position was not on the globe.
+    bool hasImpossibleLocation = false;
 };
 
 std::uint32_t frameChecksum(std::string_view bytes);

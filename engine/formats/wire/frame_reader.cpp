@@ -49,7 +49,9 @@ UpdateLabels labelsOf(const FrameShape& shape, std::string_view frame)
     if (shape.header.has(FrameHeader::hasPosition)) {
         std::array<float, 2> degrees{};
         std::memcpy(degrees.data(), &frame[shape.header.positionOffset()], sizeof degrees);
-        labels.location = Location::of(degrees[0], degrees[1]);
+        const StatedLocation stated = StatedLocation::of(degrees[0], degrees[1]);
+        labels.location = stated.place;
+        labels.hasImpossibleLocation = stated.isImpossible;
     }
     return labels;
 }

@@ -47,7 +47,7 @@ bool FrameVariables::label(Row& row, const UpdateLabels& labels)
     row.statedVariable = m_statement.text();
     row.units = {&known->unit, known->unit ? 1U : 0U};
     row.group = m_grouped ? std::optional(labels.group) : std::nullopt;
-    row.location = labels.location;
+    row.location = {labels.location, labels.hasImpossibleLocation};
     return true;
 }
 

@@ -139,9 +139,14 @@ void FileRows::take(const Row& row, StationId known, Update& update)
         update.order = row.order > 0 ? m_orderBefore + row.order : 0;
         update.id = known != noStation ? known : list(row, update);
     }
-    if (row.location && kept > 0) {
-        update.location = row.location;
-        locate(row);
+    if (row.location.place && kept > 0) {
+        update.location = row.location.place;
+        locate(row, *row.location.place);
+    } else if (row.location.isImpossible && kept > 0) {
+        ++m_missing;
+        if (!std::exchange(m_hasToldOfLocation, true)) {
+            note(impossibleLocationNote(row.station));
+        }
     }
 }
 
@@ -163,11 +168,11 @@ void FileRows::take(const Row& row, StationId known, Update& update)
     return id;
 }
 
-[[gnu::noinline]] void FileRows::locate(const Row& row)
+[[gnu::noinline]] void FileRows::locate(const Row& row, Location location)
 {
-    const std::pair place(row.time, *row.location);
+    const std::pair place(row.time, location);
     if (row.variable.empty() || std::exchange(m_last.located, place) != place) {
-        m_stations.locate(row.named ? row.station : placeholderFor(row), row.time, *row.location);
+        m_stations.locate(row.named ? row.station : placeholderFor(row), row.time, location);
     }
 }
 

@@ -64,7 +64,7 @@ private:
     void take(const Row& row, StationId known, Update& update);
     static bool continues(const Row& row, StationId known, const Update& update);
     StationId list(const Row& row, Update& update);
-    void locate(const Row& row);
+    void locate(const Row& row, Location location);
     void store(Update& update);
     bool isTakenAlready();
     Readings converted(const Row& row);
@@ -98,6 +98,7 @@ private:
     std::string m_packed;
     /// Those that have not been reported yet.
     std::size_t m_missing = 0;
+    bool m_hasToldOfLocation = false;
 };
 
 } // namespace tidemark

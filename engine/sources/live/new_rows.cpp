@@ -43,7 +43,7 @@ void NewRows::walk(UpdateStream& document, const std::function<void(const Found&
         visit({{.station = series.station,
                 .time = step->time,
                 .readings = readings,
-                .location = step->location,
+                .location = {step->location},
                 .variable = series.variable,
                 .group = series.group},
                mark,

@@ -67,13 +67,18 @@ void RowGatherer::add(const Row& row)
     if (m_hasVariables) {
         meetVariable(row);
     }
-    if (row.location) {
-        m_output.located({row.station, row.time, *row.location});
+    if (row.location.place) {
+        m_output.located({row.station, row.time, *row.location.place});
+    } else if (row.location.isImpossible) {
+        m_output.report(MissingReadings{1});
+        if (!std::exchange(m_hasToldOfLocation, true)) {
+            note(impossibleLocationNote(row.station));
+        }
     }
     m_anyUsable = m_anyUsable || row.readings.empty() || row.readings.anyFinite();
     const bool inPlace = row.inPlace && readings.bytes().data() == row.readings.bytes().data();
     m_gathered.add(row.series(), row.time ? row.time : m_origin.time, readings, inPlace);
-    m_gathered.updates.back().location = row.location;
+    m_gathered.updates.back().location = row.location.place;
     m_gathered.updates.back().kind = m_origin.age == Age::ReadBefore ? StepKind::WarmUp : StepKind::Update;
     m_gathered.updates.back().marks.catchingUp = m_origin.age != Age::Fresh;
     if (m_output.hasSlidingWindow()) {

@@ -69,6 +69,7 @@ private:
     Layout m_layout;
     std::optional<RowConverter> m_converter;
     bool m_anyUsable = false;
+    bool m_hasToldOfLocation = false;
 };
 
 } // namespace tidemark

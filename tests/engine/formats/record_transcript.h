@@ -20,7 +20,7 @@ public:
             row.time ? fmt::format("@{}", std::chrono::duration<double>(row.time->time_since_epoch()).count()) : "";
         m_all << QString::fromStdString(
             fmt::format("{}{} {}", row.station, time, fmt::join(row.readings.values(), ",")));
-        location = row.location;
+        location = row.location.place;
         units << (row.units.empty() ? "" : QString::fromStdString(std::string(row.units.front().symbol())));
     }
     void badRow(std::size_t line, std::string_view cause) override

@@ -38,7 +38,7 @@ class SeriesTranscript final : public RowSink {
 public:
     void row(const Row& row) override
     {
-        all << seriesText(row.series(), row.time, row.readings, row.location);
+        all << seriesText(row.series(), row.time, row.readings, row.location.place);
         if (row.readings.empty() || row.readings.anyFinite()) {
             updates << all.back() + (row.units.empty()
                                          ? ""

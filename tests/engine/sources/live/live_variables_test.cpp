@@ -250,7 +250,7 @@ private slots:
             document->open(log);
             QStringList taken;
             rows.read(*document, true, Time(100s), [&](const Row& each) {
-                taken << seriesText(each.series(), each.time, each.readings, each.location);
+                taken << seriesText(each.series(), each.time, each.readings, each.location.place);
             });
             return taken.join('|');
         };
