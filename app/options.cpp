@@ -126,6 +126,7 @@ void addPredictionOptions(CLI::App& app, MonitorOptions& options)
 {
     const std::string heading = "Prediction";
     addSection(app, SettingSection::Forecast, options, heading);
+    addSection(app, SettingSection::StationForecast, options, heading);
     addSection(app, SettingSection::Predictor, options, heading);
     addSection(app, SettingSection::Checks, options, heading);
     CLI::Option* const noChecks =

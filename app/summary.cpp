@@ -41,26 +41,46 @@ QJsonObject describe(const ForecastStatus& forecast)
             {"coverage", score.forecasts > 0 ? QJsonValue(score.coverage()) : QJsonValue()}};
 }
 
-std::string forecastText(const std::string& variable, const ForecastStatus& forecast)
+std::string forecastText(std::string_view which, const std::string& variable, const ForecastStatus& forecast)
 {
-    return fmt::format("forecast{}{}: {}\n", variable.empty() ? "" : " of " + escapeControls(variable),
+    return fmt::format("{}{}{}: {}\n", which, variable.empty() ? "" : " of " + escapeControls(variable),
                        forecast.horizon ? " " + formatDuration(*forecast.horizon) + " ahead" : "",
-                       forecast.score.forecasts > 0 ? forecast.describe()
-                                                    : "the input ended before any could be scored");
+                       forecast.score.forecasts > 0 || forecast.hasGivenUp
+                           ? forecast.describe()
+                           : "the input ended before any could be scored");
+}
+
+using ForecastsOfVariables = std::vector<std::pair<std::string, ForecastStatus>>;
+
+std::string forecastsText(std::string_view which, const std::optional<ForecastStatus>& unnamed,
+                          const ForecastsOfVariables& named)
+{
+    std::string text = unnamed ? forecastText(which, "", *unnamed) : "";
+    for (const auto& [variable, forecast] : named) {
+        text += forecastText(which, variable, forecast);
+    }
+    return text;
+}
+
+void addForecasts(const QString& key, const std::optional<ForecastStatus>& unnamed, const ForecastsOfVariables& named,
+                  QJsonObject& summary)
+{
+    if (unnamed) {
+        summary[key] = describe(*unnamed);
+    }
+    QJsonObject ofVariables;
+    for (const auto& [variable, forecast] : named) {
+        ofVariables[QString::fromStdString(variable)] = describe(forecast);
+    }
+    if (!ofVariables.empty()) {
+        summary[key + 's'] = ofVariables;
+    }
 }
 
 void describe(const PredictionStatus& status, QJsonObject& summary)
 {
-    if (status.forecast) {
-        summary["forecast"] = describe(*status.forecast);
-    }
-    QJsonObject ofVariables;
-    for (const auto& [variable, forecast] : status.forecastsOfVariables) {
-        ofVariables[QString::fromStdString(variable)] = describe(forecast);
-    }
-    if (!ofVariables.empty()) {
-        summary["forecasts"] = ofVariables;
-    }
+    addForecasts("forecast", status.forecast, status.forecastsOfVariables, summary);
+    addForecasts("station_forecast", status.stationForecast, status.stationForecastsOfVariables, summary);
     if (status.settings.checks) {
         summary["flagged"] = qint64{status.flagged};
     }
@@ -105,12 +125,10 @@ std::string rosterText(const std::vector<std::string>& missingStations)
 
 std::string predictionText(const PredictionStatus& status, const Totals& totals)
 {
-    std::string text;
-    if (status.forecast) {
-        text += forecastText("", *status.forecast);
-    }
-    for (const auto& [variable, forecast] : status.forecastsOfVariables) {
-        text += forecastText(variable, forecast);
+    std::string text = forecastsText("forecast", status.forecast, status.forecastsOfVariables) +
+                       forecastsText("station forecast", status.stationForecast, status.stationForecastsOfVariables);
+    if (status.settings.checks && status.settings.namesNeighbours() && !status.hasLocations) {
+        text += "neighbours: not evaluated, since no station has a position\n";
     }
     if (status.settings.checks) {
         text += fmt::format("alerts: {}; stations flagged: {} of {} ({:.1f}%)\n", status.alerts, status.flagged,

@@ -45,6 +45,7 @@ void measureWindowLatency(FrameMeter& meter, Duration length)
     const MedianFile median;
     EngineSettings settings;
     settings.snapshots = settings.prediction.forecast = settings.prediction.checks = true;
+    settings.prediction.stationForecast = true;
     settings.prediction.predictor = median.path();
     MedianCheck check;
     Monitor monitor(settings, {&check});

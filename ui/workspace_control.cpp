@@ -58,7 +58,8 @@ EngineChoices WorkspaceControl::engineChoices() const
     std::erase_if(engine.prediction.rules, [&](const std::string& rule) {
         return !snapshot.prediction.settings.allowsRule(rule, engine.quantiles, snapshot.prediction.recordedOutputs);
     });
-    return {engine, engine.quantiles, engine.prediction.forecast, engine.prediction.checks};
+    return {engine, engine.quantiles, engine.prediction.forecast, engine.prediction.checks,
+            engine.prediction.stationForecast};
 }
 
 Workspace WorkspaceControl::capture() const

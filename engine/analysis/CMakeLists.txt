@@ -1,10 +1,12 @@
 find_package(cereal REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+pkg_check_modules(NANOFLANN REQUIRED IMPORTED_TARGET nanoflann)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
 # Highway includes fleet_ranks.cpp once for each instruction set.
 tidemark_layer(analysis USES fleet ALONE checks/fleet_ranks.cpp EXCEPT "^predictor/cuda/")
 target_link_libraries(tidemark_analysis PRIVATE
-    Boost::context cereal::cereal hwy::hwy PkgConfig::XXHASH ${CMAKE_DL_LIBS})
+    Boost::context cereal::cereal Eigen3::Eigen hwy::hwy PkgConfig::NANOFLANN PkgConfig::XXHASH ${CMAKE_DL_LIBS})
 
 # Predictors are compiled against the prelude while the program runs, so it carries the text.
 file(GLOB_RECURSE prelude CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} predictor/prelude/*

@@ -12,7 +12,7 @@ namespace tidemark {
 namespace {
 
 /// Raise it with any change to what a part saves, and keep reading the versions that were released.
-constexpr int stateVersion = 3;
+constexpr int stateVersion = 4;
 constexpr int releasedStateVersion = 1;
 
 /// For each of the fleet's stations, returns the index of its name in `names`, or noStation if it is not there.
@@ -50,6 +50,13 @@ void Analysis::configure(const PredictionSettings& all, const Fleet& fleet, cons
     if (!settings.forecast || !old.forecast || old.horizon != settings.horizon) {
         m_forecaster.reset();
     }
+    if (!settings.stationForecast || old.stationHorizon != settings.stationHorizon) {
+        m_stationObserver.reset();
+        m_stationForecaster.reset();
+    }
+    const auto isOnStationForecast = [](const std::string& rule) { return AlertRule::parse(rule).onStationForecast(); };
+    m_stationForecastIsOptional = !settings.stationHorizon && std::ranges::none_of(all.rules, isOnStationForecast);
+    m_showsNeighbours = all.namesNeighbours();
     if (!settings.checks) {
         m_checks.reset();
     } else if (!old.checks || old.limits != settings.limits || hadSilenceLimits != static_cast<bool>(m_silenceLimits)) {
@@ -97,6 +104,10 @@ std::string Analysis::setOutputs(const std::vector<std::string>& outputs)
     m_columns.assign(forecastColumns.begin(), m_settings.forecast ? forecastColumns.end() : forecastColumns.begin());
     if (showsVerdicts()) {
         m_columns.insert(m_columns.end(), flagColumns.begin(), flagColumns.end());
+        m_columns.insert(m_columns.end(), m_showsNeighbours ? 1 : 0, std::string(neighboursFlagColumn));
+    }
+    if (m_settings.stationForecast) {
+        m_columns.insert(m_columns.end(), stationForecastColumns.begin(), stationForecastColumns.end());
     }
     m_columns.insert(m_columns.end(), outputs.begin(), outputs.end());
     m_outputCount = outputs.size();
@@ -197,11 +208,19 @@ void Analysis::renumber(const std::vector<StationId>& oldIds)
     if (m_checks) {
         m_checks->renumber(oldIds);
     }
+    if (m_stationObserver) {
+        m_stationObserver->renumber(oldIds);
+    }
+    if (m_stationForecaster) {
+        m_stationForecaster->renumber(oldIds);
+    }
 }
 
 void Analysis::startOver(const Fleet& before, const Fleet& after)
 {
     m_forecaster.reset();
+    m_stationObserver.reset();
+    m_stationForecaster.reset();
     if (m_checks) {
         std::vector<StationId> old = idsAmong(before.names().all(), after);
         for (StationId id = 0; id < old.size(); ++id) {
@@ -220,12 +239,19 @@ std::vector<std::pair<Analysis::Part, std::string>> Analysis::parts(std::optiona
 {
     const auto text = [](std::optional<Duration> length) { return length ? formatDuration(*length) : "none"; };
     const std::string common = "expiry " + text(expiry);
-    const std::string forecast = m_settings.forecast ? "horizon " + text(m_settings.horizon) : "no forecast";
+    const std::string stationHorizon = m_stationForecastIsOptional ? "if afforded" : text(m_settings.stationHorizon);
+    const std::string ofStations = m_settings.stationForecast ? "; stations' horizon " + stationHorizon : "";
+    const std::string forecast =
+        (m_settings.forecast ? "horizon " + text(m_settings.horizon) : "no forecast") + (version > 1 ? ofStations : "");
     const std::string checks = m_checks ? fmt::format("limits [{}]", fmt::join(m_settings.limits, " ")) : "no checks";
     const std::vector<std::string> rules = m_dispatcher.rulesOnData();
     std::vector<std::pair<Part, std::string>> all;
     if (m_settings.forecast) {
         all.emplace_back(Part::Forecast, fmt::format("forecast: version {}; {}; {}", version, common, forecast));
+    }
+    if (m_settings.stationForecast) {
+        all.emplace_back(Part::StationForecast,
+                         fmt::format("station forecast: version {}; {}{}", version, common, ofStations));
     }
     if (m_checks) {
         all.emplace_back(Part::Checks, fmt::format("checks: version {}; {}; {}{}", version, common, checks,
@@ -265,6 +291,13 @@ std::string Analysis::savePart(Part part, const Fleet& fleet) const
     return writeState([&](auto& archive) {
         if (part == Part::Forecast) {
             archive(m_forecaster ? *m_forecaster : *std::make_unique<const Forecaster>(m_settings.horizon));
+        } else if (part == Part::StationForecast) {
+            const StationObserver unused(m_settings.stationHorizon);
+            archive(fleet.names().all(), m_stationObserver ? *m_stationObserver : unused,
+                    static_cast<bool>(m_stationForecaster));
+            if (m_stationForecaster) {
+                archive(*m_stationForecaster);
+            }
         } else if (part == Part::Checks) {
             archive(fleet.names().all(), *m_checks);
         } else {
@@ -301,6 +334,17 @@ void Analysis::restorePart(Part part, std::string bytes, int version, const Flee
     readState(std::move(bytes), version, [&](auto& archive) {
         if (part == Part::Forecast) {
             archive(m_forecaster.emplace(m_settings.horizon));
+        } else if (part == Part::StationForecast) {
+            std::vector<std::string> names;
+            bool hasForecaster = false;
+            archive(names, m_stationObserver.emplace(m_settings.stationHorizon), hasForecaster);
+            const std::vector<StationId> old = idsAmong(names, fleet);
+            m_stationObserver->renumber(old);
+            m_stationForecaster.reset();
+            if (hasForecaster && m_stationObserver->horizon() > Duration::zero()) {
+                archive(m_stationForecaster.emplace(m_stationObserver->horizon()));
+                m_stationForecaster->renumber(old);
+            }
         } else if (part == Part::Checks) {
             std::vector<std::string> names;
             archive(names, m_checks.emplace(checkSettings()));
@@ -317,6 +361,22 @@ std::optional<ForecastStatus> Analysis::forecast() const
         return std::nullopt;
     }
     return m_forecaster ? m_forecaster->status() : ForecastStatus{m_settings.horizon, {}};
+}
+
+std::optional<ForecastStatus> Analysis::stationForecast() const
+{
+    if (!m_settings.stationForecast) {
+        return std::nullopt;
+    }
+    if (m_stationForecaster) {
+        return ForecastStatus{m_stationForecaster->horizon(), m_stationForecaster->score()};
+    }
+    return ForecastStatus{m_settings.stationHorizon, {}, m_stationObserver && m_stationObserver->hasGivenUp()};
+}
+
+std::optional<StationOutlook> Analysis::outlookOf(StationId id) const
+{
+    return m_stationForecaster ? m_stationForecaster->outlookOf(id) : std::nullopt;
 }
 
 } // namespace tidemark

@@ -3,6 +3,8 @@
 #include "engine/analysis/checks/station_checks.h"
 #include "engine/analysis/examination.h"
 #include "engine/analysis/forecast/forecaster.h"
+#include "engine/analysis/forecast/stations/station_forecaster.h"
+#include "engine/analysis/forecast/stations/station_observer.h"
 #include "engine/analysis/group_silence_limits.h"
 #include "engine/analysis/optional_box.h"
 #include "engine/analysis/prediction_settings.h"
@@ -16,9 +18,9 @@ namespace tidemark {
 /// A station in a group is checked in two channels. Its readings raise alerts in the group's, and its silence in the
 /// whole fleet's, whose clock goes on when a whole group falls silent.
 ///
-/// A batch goes through findStationMedians(), rank(), check(), watchSilences() and conclude(). Each of these passes may
-/// have another batch on another thread, while the engine thread calls advanceClock() and begin(). The other functions
-/// are for when no batch is under way.
+/// A batch goes through the passes from findStationMedians() to conclude(), in the order below. Each pass may have
+/// another batch on another thread, while the engine thread calls advanceClock() and begin(). The other functions are
+/// for when no batch is under way.
 class Analysis {
 public:
     /// All channels share their clocks.
@@ -49,10 +51,12 @@ public:
     void begin(Examination& examination, bool live, std::span<const LateArrival> late, Instant othersWaitSince) const;
     /// Takes them from the index's results where it can.
     void findStationMedians(const AppliedBatch& applied, Examination& examination) const;
+    void compareWithNeighbours(const AppliedBatch& applied, Examination& examination);
     void rank(const AppliedBatch& applied, Examination& examination);
     void check(const AppliedBatch& applied, Examination& examination);
     void watchSilences(const AppliedBatch& applied, Examination& examination);
-    /// Runs the forecast and the rules, and groups their alerts with those of the checks.
+    void observeStations(const AppliedBatch& applied, Examination& examination);
+    /// Runs the forecasts and the rules, and groups their alerts with those of the checks.
     void conclude(const AppliedBatch& applied, Examination& examination);
 
     /// Returns the alerts that are due by the wall clock. `listening` is false if no source is live or updates are
@@ -79,12 +83,16 @@ public:
     void restore(const AnalysisState& saved, const Fleet& fleet, std::optional<Duration> expiry);
 
     std::optional<ForecastStatus> forecast() const;
+    std::optional<ForecastStatus> stationForecast() const;
+    std::optional<StationOutlook> outlookOf(StationId id) const;
+    /// Whether it does so where stations have positions. Any thread may ask.
+    bool comparesWithNeighbours() const { return m_checks && m_checks->settings().runs(Check::Neighbours); }
     /// Null if the checks are off.
     const StationChecks* checks() const { return m_checks ? &*m_checks : nullptr; }
 
 private:
     using TimeBase = AlertDispatcher::TimeBase;
-    enum class Part { Forecast, Checks, Alerts };
+    enum class Part { Forecast, StationForecast, Checks, Alerts };
 
     std::vector<std::pair<Part, std::string>> parts(std::optional<Duration> expiry, int version) const;
     std::string savePart(Part part, const Fleet& fleet) const;
@@ -97,6 +105,8 @@ private:
     void startChecks(const Fleet& fleet, const std::vector<StationId>& old);
     void tellChecksOfRecordedKeys();
     bool showsVerdicts() const { return m_settings.checks && m_settings.flags; }
+    std::size_t verdictColumns() const { return flagColumns.size() + (m_showsNeighbours ? 1 : 0); }
+    Forecast forecastStation(const AppliedBatch& applied, std::size_t i, Examination& examination);
     void checkUpdate(const AppliedBatch& applied, std::size_t i, Examination& examination);
     void hearUpdate(const AppliedBatch& applied, std::size_t i, const std::optional<Arrival>& arrival,
                     Examination& examination);
@@ -106,7 +116,8 @@ private:
     Duration stormPeriod(TimeBase base) const;
     void concludeWithdrawal(const AppliedBatch& applied, std::size_t i);
     void followClock(const Step& step);
-    void concludeUpdate(const AppliedBatch& applied, std::size_t i, Examination& examination);
+    void concludeUpdate(const AppliedBatch& applied, std::size_t i, const Forecast& ofStation,
+                        Examination& examination);
 
     /// What different threads write to is this far apart, so that they share no cache line.
     static constexpr std::size_t apart = 128;
@@ -114,6 +125,10 @@ private:
     Quantiles m_quantiles;
     ChannelName m_channel;
     bool m_isDirection = false;
+    /// It is the same in all channels, whose rows must have the same columns.
+    bool m_showsNeighbours = false;
+    /// It was given no horizon, and no rule needs it.
+    bool m_stationForecastIsOptional = false;
     /// Those of this channel.
     PredictionSettings m_settings;
     std::vector<std::string> m_columns;
@@ -121,7 +136,10 @@ private:
     std::vector<std::string> m_recordedKeys;
     std::shared_ptr<LiveClocks> m_clocks;
 
-    // These belong to check(), but for the ranks and the silence check within the checks.
+    /// It belongs to observeStations(), and is made when it is first used.
+    alignas(apart) OptionalBox<StationObserver> m_stationObserver;
+
+    // These belong to check(), but for the ranks, the neighbours and the silence check within the checks.
     alignas(apart) OptionalBox<StationChecks> m_checks;
     std::vector<Alert> m_found;
 
@@ -131,6 +149,8 @@ private:
     // These belong to conclude().
     /// It is large, so it is made when it is first used, and dropped when a group loses its last station.
     alignas(apart) OptionalBox<Forecaster> m_forecaster;
+    /// It is there while the observations have a horizon.
+    OptionalBox<StationForecaster> m_stationForecaster;
     AlertDispatcher m_dispatcher;
     Time m_lastBatch;
     /// When an update last came that was not behind the data's clock. A slow sender does not end a lull.

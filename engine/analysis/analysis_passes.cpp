@@ -13,18 +13,14 @@ namespace {
 
 constexpr double noValue = std::numeric_limits<double>::quiet_NaN();
 
-StationId stationToPrefetch(std::span<const Step> steps, std::size_t i)
-{
-    constexpr std::size_t ahead = 8;
-    return steps[std::min(i + ahead, steps.size() - 1)].header.station;
-}
-
 void writeVerdict(const Verdict& verdict, std::span<double> columns)
 {
     columns[0] = verdict.median;
     columns[1] = widened(verdict.percentile);
-    std::ranges::transform(std::span(verdict.flags).first(columns.size() - 2), &columns[2],
-                           [](Flag flag) { return static_cast<double>(flag); });
+    for (std::size_t column = 2; column < columns.size(); ++column) {
+        columns[column] =
+            static_cast<double>(column < flagColumns.size() ? verdict.flags[column - 2] : verdict[Check::Neighbours]);
+    }
 }
 
 } // namespace
@@ -41,7 +37,7 @@ void Analysis::begin(Examination& examination, bool live, std::span<const LateAr
 void Analysis::findStationMedians(const AppliedBatch& applied, Examination& examination) const
 {
     std::vector<double>& medians = examination.stationMedians;
-    medians.assign(m_settings.checks ? applied.steps.size() : 0, noValue);
+    medians.assign(m_settings.checks || m_settings.stationForecast ? applied.steps.size() : 0, noValue);
     if (applied.results.stationMedians.size() == medians.size()) {
         applied.results.stationMedians.view().copyTo(std::span(medians));
     }
@@ -57,7 +53,7 @@ void Analysis::findStationMedians(const AppliedBatch& applied, Examination& exam
 
 void Analysis::rank(const AppliedBatch& applied, Examination& examination)
 {
-    examination.standings.resize(examination.stationMedians.size());
+    examination.standings.resize(m_checks ? applied.steps.size() : 0);
     for (std::size_t i = 0; i < examination.standings.size(); ++i) {
         examination.standings[i] = m_checks->rank(applied.batch.updates[i].station, examination.stationMedians[i]);
     }
@@ -66,14 +62,14 @@ void Analysis::rank(const AppliedBatch& applied, Examination& examination)
 void Analysis::check(const AppliedBatch& applied, Examination& examination)
 {
     examination.alertsOnReadings.clear();
-    examination.verdicts.resize(showsVerdicts() ? applied.steps.size() * flagColumns.size() : 0);
+    examination.verdicts.resize(showsVerdicts() ? applied.steps.size() * verdictColumns() : 0);
     if (!m_checks) {
         return;
     }
     examination.checked.resize(applied.steps.size());
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {
         prefetchAfter(applied.steps, i);
-        m_checks->prefetch(stationToPrefetch(applied.steps, i));
+        m_checks->prefetch(stepAhead(applied.steps, i, 8).header.station);
         if (const Step& step = applied.steps[i]; step.isUpdateOrWarmUp()) {
             checkUpdate(applied, i, examination);
         } else if (step.marks.forgets) {
@@ -94,7 +90,10 @@ void Analysis::checkUpdate(const AppliedBatch& applied, std::size_t i, Examinati
     if (report.count == 0) {
         m_checks->withdraw(id);
     } else {
-        examination.checked[i] = m_checks->update(id, applied.fleet.names()[id], report, examination.standings[i],
+        const bool isCompared = !examination.neighbourFindings.empty();
+        const StationChecks::Peers peers{
+            examination.standings[i], isCompared ? &examination.neighbourFindings[i] : nullptr, applied.fleet.names()};
+        examination.checked[i] = m_checks->update(id, applied.fleet.names()[id], report, peers,
                                                   !step.marks.catchingUp && !alertsInGroup, m_found);
     }
     const auto isVoid = [&](const Alert& alert) { return isVoidForDirection(alert, examination.sourceReadsDirection); };
@@ -103,7 +102,7 @@ void Analysis::checkUpdate(const AppliedBatch& applied, std::size_t i, Examinati
     }
     if (!examination.verdicts.empty()) {
         writeVerdict(m_checks->lastVerdict(id),
-                     std::span(examination.verdicts).subspan(i * flagColumns.size(), flagColumns.size()));
+                     std::span(examination.verdicts).subspan(i * verdictColumns(), verdictColumns()));
     }
     for (Alert& alert : m_found) {
         examination.alertsOnReadings.emplace_back(i, std::move(alert));
@@ -151,7 +150,7 @@ void Analysis::hearUpdate(const AppliedBatch& applied, std::size_t i, const std:
 {
     const Step& step = applied.steps[i];
     SilenceCheck& silence = m_checks->silence();
-    silence.prefetch(stationToPrefetch(applied.steps, i));
+    silence.prefetch(stepAhead(applied.steps, i, 8).header.station);
     if (step.marks.restartsClock) {
         silence.restartDataClock(step.clock);
     }
@@ -216,12 +215,13 @@ void Analysis::conclude(const AppliedBatch& applied, Examination& examination)
     std::span<Examination::Raised> raised = examination.raised;
     for (std::size_t i = 0; hasWork && i < applied.steps.size(); ++i) {
         prefetchAfter(applied.steps, i);
+        const Forecast ofStation = m_settings.stationForecast ? forecastStation(applied, i, examination) : Forecast();
         if (applied.steps[i].isUpdateOrWarmUp()) {
             followClock(applied.steps[i]);
             for (; !raised.empty() && raised[0].step == i; raised = raised.subspan(1)) {
                 m_dispatcher.raise(std::move(raised[0].alert), raised[0].base, raised[0].now, raised[0].period);
             }
-            concludeUpdate(applied, i, examination);
+            concludeUpdate(applied, i, ofStation, examination);
         } else if (applied.batch.updates[i].count == 0) {
             concludeWithdrawal(applied, i);
         }
@@ -252,7 +252,8 @@ void Analysis::followClock(const Step& step)
     }
 }
 
-void Analysis::concludeUpdate(const AppliedBatch& applied, std::size_t i, Examination& examination)
+void Analysis::concludeUpdate(const AppliedBatch& applied, std::size_t i, const Forecast& ofStation,
+                              Examination& examination)
 {
     const Step& step = applied.steps[i];
     const std::span<double> row = std::span(examination.values).subspan(i * m_columns.size(), m_columns.size());
@@ -260,12 +261,19 @@ void Analysis::concludeUpdate(const AppliedBatch& applied, std::size_t i, Examin
     // A slow sender is in its own results and in no others. That flicker must not reach the forecast and the rules.
     const bool overdue = isOverdue(step);
     if (m_settings.forecast) {
-        const Forecast forecast = overdue ? forecaster().peek(applied.medians[i])
-                                          : forecaster().next(step.clock, applied.medians[i], step.header.station);
+        Forecaster& ofFleet = forecaster();
+        const bool hasSameHorizon = m_stationForecaster && m_stationForecaster->horizon() == ofFleet.horizon();
+        const Forecast forecast = overdue
+                                      ? ofFleet.peek(applied.medians[i])
+                                      : ofFleet.next(step.clock, applied.medians[i], step.header.station,
+                                                     hasSameHorizon ? m_stationForecaster->changeOfFleet() : noValue);
         cell = std::ranges::copy(std::array{forecast.value, forecast.lower, forecast.upper}, cell).out;
     }
     if (!examination.verdicts.empty()) {
-        cell = std::copy_n(&examination.verdicts[i * flagColumns.size()], flagColumns.size(), cell);
+        cell = std::copy_n(&examination.verdicts[i * verdictColumns()], verdictColumns(), cell);
+    }
+    if (m_settings.stationForecast) {
+        cell = std::ranges::copy(std::array{ofStation.value, ofStation.lower, ofStation.upper}, cell).out;
     }
     std::ranges::copy(applied.predicted.subspan(i * m_outputCount, m_outputCount), cell);
     if (!step.marks.catchingUp && !overdue) {

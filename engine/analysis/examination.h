@@ -3,7 +3,9 @@
 #include "engine/analysis/alerts/alert_dispatcher.h"
 #include "engine/analysis/checks/fleet_ranks.h"
 #include "engine/analysis/checks/live_clocks.h"
+#include "engine/analysis/checks/neighbours/neighbour_finding.h"
 #include "engine/analysis/checks/silence_check.h"
+#include "engine/analysis/forecast/stations/observation.h"
 #include "engine/fleet/late_arrival.h"
 
 namespace tidemark {
@@ -31,10 +33,13 @@ struct Examination {
     /// The source's one variable is a compass direction. Its channel has no name to show that.
     bool sourceReadsDirection = false;
 
-    /// From findStationMedians(): one for each step if the checks are on, and NaN for a step without readings.
+    /// From findStationMedians(): one for each step if any pass needs them, and NaN for a step without readings.
     std::vector<double> stationMedians;
 
-    /// From rank(): one for each of those medians.
+    /// From compareWithNeighbours(): one for each step, unless no station has a position or that check is off.
+    std::vector<NeighbourFinding> neighbourFindings;
+
+    /// From rank(): one for each step, if the checks are on.
     std::vector<Standing> standings;
 
     // From check().
@@ -42,11 +47,14 @@ struct Examination {
     std::vector<CheckedUpdate> checked;
     /// Each alert with the number of its step.
     std::vector<std::pair<std::size_t, Alert>> alertsOnReadings;
-    /// A row of flagColumns for each step, if they are shown.
+    /// A row of the flags' columns for each step, if they are shown.
     std::vector<double> verdicts;
 
     /// From watchSilences(): the silences and those alerts, in order.
     std::vector<Raised> raised;
+
+    /// From observeStations(): one for each step, unless the stations' forecast is off or has given up.
+    std::vector<Observation> observations;
 
     // From conclude(). The findings point into the two members that follow them.
     Findings findings;

@@ -24,6 +24,19 @@ public:
     Value* operator->() { return m_value.get(); }
     const Value* operator->() const { return m_value.get(); }
 
+    template <typename Archive>
+    void serialize(Archive& archive)
+    {
+        bool isThere = m_value != nullptr;
+        archive(isThere);
+        if constexpr (Archive::is_loading::value) {
+            m_value = isThere ? std::make_unique<Value>() : nullptr;
+        }
+        if (isThere) {
+            archive(*m_value);
+        }
+    }
+
 private:
     std::unique_ptr<Value> m_value;
 };

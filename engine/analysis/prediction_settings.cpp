@@ -39,6 +39,7 @@ struct ScopedLimit {
                                                     inQuotes(text), error.what()));
         }
         isOnSilence = sameName(name, nameOf(Check::Silent));
+        isOnNeighbours = sameName(name, nameOf(Check::Neighbours));
         if (!scope.empty()) {
             limit = std::string(name) + text.substr(equals);
         }
@@ -53,6 +54,7 @@ struct ScopedLimit {
     std::string limit;
     ChannelScope scope;
     bool isOnSilence = false;
+    bool isOnNeighbours = false;
 };
 
 /// Empty if the subject will have values.
@@ -60,6 +62,12 @@ std::string whyUnknown(const AlertRule& rule, const PredictionSettings& settings
                        const std::vector<std::string>& recorded)
 {
     const std::string& subject = rule.subject;
+    const bool mayBeOutput = !settings.predictor.empty() || std::ranges::any_of(recorded, [&](const std::string& name) {
+        return sameName(name, subject);
+    });
+    if (rule.onStationForecast() && (settings.stationForecast || !mayBeOutput || !rule.station.empty())) {
+        return settings.stationForecast ? "" : "that needs --station-forecast";
+    }
     if (!rule.station.empty()) {
         return "";
     }
@@ -74,13 +82,10 @@ std::string whyUnknown(const AlertRule& rule, const PredictionSettings& settings
         return fmt::format("the predictor runs only on {}, which the rule does not watch",
                            inQuotes(settings.predictOn));
     }
-    const bool mayBeOutput = !settings.predictor.empty() || std::ranges::any_of(recorded, [&](const std::string& name) {
-        return sameName(name, subject);
-    });
     const bool known = subject == "count" || subject == "latency" || (mayBeOutput && !isBuiltInColumn(subject));
-    return known
-               ? ""
-               : "a rule is on a quantile such as p99, count, forecast, lower, upper, latency or a predictor's output";
+    return known ? ""
+                 : "a rule is on a quantile such as p99, count, forecast, lower, upper, station_forecast, station_low, "
+                   "station_high, latency or a predictor's output";
 }
 
 } // namespace
@@ -145,7 +150,10 @@ void PredictionSettings::validate(const Quantiles& quantiles, const std::vector<
         throw std::invalid_argument(
             fmt::format("the forecast is of the median, so {} quantiles must include 50", maxQuantiles));
     }
-    if (forecast && horizon && (*horizon < std::chrono::microseconds(1) || *horizon > std::chrono::days(3650))) {
+    const auto isUnfit = [](std::optional<Duration> ahead) {
+        return ahead && (*ahead < std::chrono::microseconds(1) || *ahead > std::chrono::days(3650));
+    };
+    if ((forecast && isUnfit(horizon)) || (stationForecast && isUnfit(stationHorizon))) {
         throw std::invalid_argument("a forecast looks from 1us to 3650d ahead");
     }
     if (rules.size() > mostRules) {
@@ -179,6 +187,14 @@ PredictionSettings PredictionSettings::forChannel(const ChannelName& channel) co
     }
     std::erase_if(own.rules, [&](const std::string& rule) { return !AlertRule::parse(rule).scope.has(channel); });
     return own;
+}
+
+bool PredictionSettings::namesNeighbours() const
+{
+    return std::ranges::any_of(limits, [](const std::string& text) {
+        const ScopedLimit one(text);
+        return one.isOnNeighbours && CheckSettings::parse({one.limit}).runs(Check::Neighbours);
+    });
 }
 
 bool PredictionSettings::predictsOn(const ChannelName& channel) const

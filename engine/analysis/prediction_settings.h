@@ -15,6 +15,9 @@ inline constexpr std::array<std::string_view, 3> forecastColumns = {"forecast", 
 inline constexpr std::array<std::string_view, 8> flagColumns = {
     "station_median", "percentile", "range_flag", "spike_flag", "rate_flag", "flat_flag", "moved_flag", "outside_flag"};
 
+/// It follows those if a limit names its check.
+inline constexpr std::string_view neighboursFlagColumn = "neighbours_flag";
+
 inline constexpr std::size_t maxPredictorOutputs = 32;
 
 /// Whether Tidemark itself uses this name for a column or a rule's subject, so that a predictor's output cannot.
@@ -40,6 +43,10 @@ struct PredictionSettings {
     /// If empty, the horizon is chosen from the pace of the data.
     std::optional<Duration> horizon;
 
+    bool stationForecast = false;
+    /// If empty, it is chosen in the same way, and a large or fast fleet gets no forecast unless a rule needs it.
+    std::optional<Duration> stationHorizon = std::nullopt;
+
     bool checks = false;
     /// As for CheckSettings::parse, but a ChannelScope may follow the check's name.
     std::vector<std::string> limits;
@@ -56,6 +63,8 @@ struct PredictionSettings {
 
     /// The limits and rules that apply there. The limits have lost their scopes, and the narrowest come last.
     PredictionSettings forChannel(const ChannelName& channel) const;
+    /// Whether any limit, of any channel, turns the `neighbours` check on by name.
+    bool namesNeighbours() const;
     bool predictsOn(const ChannelName& channel) const;
     /// Whether a limit of the `silent` check names a group in this variable.
     bool hasSilenceLimitsOfGroups(const std::string& variable) const;

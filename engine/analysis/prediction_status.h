@@ -42,6 +42,11 @@ struct PredictionStatus {
     UpdateWork work = {};
     /// The whole fleet's forecast for each variable that has a name.
     std::vector<std::pair<std::string, ForecastStatus>> forecastsOfVariables = {};
+    /// Whether any station has had a position.
+    bool hasLocations = false;
+    /// Like `forecast` and those, for the stations' forecast.
+    std::optional<ForecastStatus> stationForecast = std::nullopt;
+    std::vector<std::pair<std::string, ForecastStatus>> stationForecastsOfVariables = {};
 };
 
 } // namespace tidemark

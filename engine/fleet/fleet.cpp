@@ -27,6 +27,7 @@ Fleet::Fleet(FleetState state, const FleetShape& shape) : m_clock(state.clock)
         saved.readings.narrowIfTheyFit();
         skipIdsBefore(shape.ids.empty() ? id : shape.ids[id]);
         m_stations.emplace_back().state = saved.state;
+        m_hasLocations = m_hasLocations || saved.state.location;
         const StationId added = m_names.admit(state.names[id]);
         setCount(added, static_cast<std::uint32_t>(saved.readings.size()));
         m_readings.set(added, std::move(saved.readings));
@@ -111,6 +112,7 @@ void Fleet::admit(const Step& step, SourceId source)
     state.source = source;
     if (step.hasLocation) {
         state.location = step.location;
+        m_hasLocations = true;
     }
     m_width = step.isWide && step.header.count > 0 ? Width::Wide : m_width;
     setCount(step.header.station, step.header.count);

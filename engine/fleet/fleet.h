@@ -104,6 +104,8 @@ public:
     std::size_t held() const { return m_held; }
     /// Wide from the first wide readings that it admits, and so is its index. A saved state starts as narrow as it can.
     Width width() const { return m_width; }
+    /// Whether any station has had a position.
+    bool hasLocations() const { return m_hasLocations; }
     std::uint32_t heldBy(StationId id) const { return m_stations[id].count; }
 
     /// Returns nothing if the station is new and no id is left. For a new station, admit() must follow.
@@ -147,6 +149,7 @@ private:
     std::uint32_t m_holding = 0;
     std::size_t m_held = 0;
     Width m_width = Width::Narrow;
+    bool m_hasLocations = false;
     std::size_t m_forgotten = 0;
     std::size_t m_steppedBack = 0;
     /// The stations that hold readings, and those that hold none, by the trusted times of their last updates.
@@ -160,16 +163,21 @@ private:
 class FleetView {
 public:
     FleetView() = default;
-    FleetView(const Fleet& fleet) : m_names(fleet.names()), m_clock(fleet.clock()), m_width(fleet.width()) {}
+    FleetView(const Fleet& fleet)
+        : m_names(fleet.names()), m_clock(fleet.clock()), m_width(fleet.width()), m_hasLocations(fleet.hasLocations())
+    {
+    }
 
     StationNames::View names() const { return m_names; }
     std::optional<Time> clock() const { return m_clock; }
     Width width() const { return m_width; }
+    bool hasLocations() const { return m_hasLocations; }
 
 private:
     StationNames::View m_names;
     std::optional<Time> m_clock;
     Width m_width = Width::Narrow;
+    bool m_hasLocations = false;
 };
 
 } // namespace tidemark

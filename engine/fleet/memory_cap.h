@@ -15,7 +15,7 @@ public:
     /// No cap.
     MemoryCap() = default;
     /// Without `bytes` there is no cap. Throws UsageError if the program alone would need more.
-    MemoryCap(std::optional<std::size_t> bytes, bool withWindow);
+    MemoryCap(std::optional<std::size_t> bytes, bool withWindow, bool withStationForecast = false);
 
     bool isSet() const { return m_room < SIZE_MAX / 2; }
     bool fits(std::size_t stations, std::size_t readings, Width width) const;
@@ -26,6 +26,7 @@ public:
 
 private:
     std::size_t m_room = SIZE_MAX;
+    std::size_t m_stationBytes = 1;
 };
 
 } // namespace tidemark

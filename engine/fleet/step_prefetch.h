@@ -20,4 +20,10 @@ inline void prefetchAfter(std::span<const Step> steps, std::size_t i)
     }
 }
 
+/// The step whose station's state is to be prefetched now.
+inline const Step& stepAhead(std::span<const Step> steps, std::size_t i, std::size_t ahead)
+{
+    return steps[std::min(i + ahead, steps.size() - 1)];
+}
+
 } // namespace tidemark

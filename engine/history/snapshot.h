@@ -60,6 +60,8 @@ struct StationTrace {
     bool hasVectors = false;
     /// Whether its last update came from a live source.
     bool live = false;
+    /// Empty unless it holds readings and has a forecast.
+    std::optional<StationOutlook> outlook = std::nullopt;
 };
 
 /// One row of the window's table of stations.

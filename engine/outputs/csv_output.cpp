@@ -56,7 +56,11 @@ void CsvOutput::matchColumns(std::span<const std::string> columns)
     }
     m_columnPositions.clear();
     for (const std::string& name : *m_columns) {
-        m_columnPositions.push_back(static_cast<std::size_t>(std::ranges::find(columns, name) - columns.begin()));
+        auto found = std::ranges::find(columns, name);
+        if (found != columns.end() && std::ranges::count(m_columnPositions, found - columns.begin()) > 0) {
+            found = std::find(found + 1, columns.end(), name); // A predictor's output may be named like a newer column.
+        }
+        m_columnPositions.push_back(static_cast<std::size_t>(found - columns.begin()));
     }
 }
 

@@ -155,6 +155,10 @@ void Engine::setDeadline(std::optional<Duration> deadline)
 void Engine::setPrediction(const PredictionSettings& settings, const std::vector<std::string>& recordedOutputs)
 {
     settings.validate(m_settings.quantiles, recordedOutputs);
+    if (settings.stationForecast && m_settings.memoryBytes && !m_settings.prediction.stationForecast) {
+        throw std::invalid_argument(
+            "--memory has kept no room for the stations' forecast; start with --station-forecast");
+    }
     m_thread->post([settings](EngineCore& core) { core.setPrediction(settings); });
 }
 

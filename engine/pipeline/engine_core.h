@@ -87,7 +87,7 @@ private:
     bool takeFromNextSource();
     bool canOverlap(const Step& first) const;
     void followWarmUp(StepKind first);
-    std::size_t batchLimit() const { return std::min(m_settings.batchLimit, m_index.backend().fullBatch()); }
+    std::size_t batchLimit() const;
     SourceRunner* nextToAdmitEarly() const;
     void admitFrom(SourceRunner& source, std::size_t limit);
     std::optional<Readings> findReadingsInFlight(const Fleet& fleet, StationId station);
@@ -137,6 +137,7 @@ private:
     std::optional<PredictorState> predictorStateIn(const AnalysisState& saved) const;
     std::string channelsKey() const;
     std::string groupsKey() const;
+    std::string positionsKey() const;
     AnalysisState saveAnalysisOf(const Channel& channel) const;
     std::vector<std::string> stateKeys() const;
     std::string predictorKey() const { return m_index.predictor().stateKey(m_settings.expiry, m_settings.precision); }

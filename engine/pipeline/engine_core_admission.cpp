@@ -160,6 +160,21 @@ SourceRunner* EngineCore::nextToAdmitEarly() const
     return may ? source : nullptr;
 }
 
+/// Where the analysis takes microseconds for an update, its stages set the pace and not the index. With small batches
+/// they overlap better, and what they hand each other stays in the cache.
+std::size_t EngineCore::batchLimit() const
+{
+    constexpr std::size_t forASlowAnalysis = 512;
+    const PredictionSettings& prediction = m_settings.prediction;
+    const auto isSlow = [&prediction](const Channel* whole) {
+        return whole->fleet.known() > StationObserver::mostStationsAfforded &&
+               ((whole->fleet.hasLocations() && whole->analysis.comparesWithNeighbours()) ||
+                (prediction.stationForecast && prediction.stationHorizon));
+    };
+    const std::size_t limit = std::min(m_settings.batchLimit, m_index.backend().fullBatch());
+    return std::ranges::any_of(m_channels.wholeFleets(), isSlow) ? std::min(limit, forASlowAnalysis) : limit;
+}
+
 /// Admits one batch from each of the other sources that have steps waiting, for as long as the batches are small.
 void EngineCore::admitOtherSmallBatches()
 {
@@ -170,7 +185,7 @@ void EngineCore::admitOtherSmallBatches()
     std::size_t room = batchLimit();
     for (std::size_t turn = 1; turn < m_intake.sources().size(); ++turn) {
         const BatchInFlight& last = m_inFlight[m_admitted - 1];
-        room -= last.arrived.size();
+        room -= std::min(room, last.arrived.size());
         SourceRunner* const source = nextToAdmitEarly();
         if (source == nullptr || source == first || room == 0 || !last.routed.isPlain ||
             !JoinedBatch::isSmall(last.firstPart().admitted) ||

@@ -23,20 +23,23 @@ void keepReadingsOf(const BatchInFlight& batch, Keepers keepers)
 
 std::vector<StageThreads::Stage> EngineCore::laterStages()
 {
-    const auto findMedians = [this](std::uint64_t number) {
-        const BatchInFlight& batch = m_inFlight[number];
-        for (ChannelPart* const part : batch.routed.parts) {
-            m_index.separateMedians(part->answer);
-            part->channel->analysis.findStationMedians(part->applied(batch.source->id()), part->examination);
-        }
-    };
-    const auto analysis = [this](auto pass) {
-        return [this, pass](std::uint64_t number) {
+    // A stage runs one or more passes. The two that few runs need share stages that have little else to do, since a
+    // stage of their own would cost every batch a hand-over.
+    const auto analysis = [this](auto... passes) {
+        return [this, passes...](std::uint64_t number) {
             const BatchInFlight& batch = m_inFlight[number];
             for (ChannelPart* const part : batch.routed.parts) {
-                (part->channel->analysis.*pass)(part->applied(batch.source->id()), part->examination);
+                const AppliedBatch applied = part->applied(batch.source->id());
+                ((part->channel->analysis.*passes)(applied, part->examination), ...);
             }
         };
+    };
+    const auto findMedians = [this, passes = analysis(&Analysis::findStationMedians, &Analysis::compareWithNeighbours)](
+                                 std::uint64_t number) {
+        for (ChannelPart* const part : m_inFlight[number].routed.parts) {
+            m_index.separateMedians(part->answer);
+        }
+        passes(number);
     };
     const auto merge = [this](std::uint64_t number) {
         if (BatchInFlight& batch = m_inFlight[number]; !batch.routed.isPlain) {
@@ -46,7 +49,7 @@ std::vector<StageThreads::Stage> EngineCore::laterStages()
     return {findMedians,
             analysis(&Analysis::rank),
             analysis(&Analysis::check),
-            analysis(&Analysis::watchSilences),
+            analysis(&Analysis::watchSilences, &Analysis::observeStations),
             analysis(&Analysis::conclude),
             merge,
             [this](std::uint64_t number) { publish(m_inFlight[number]); },

@@ -30,13 +30,28 @@ std::string EngineCore::groupsKey() const
     return fmt::format("groups: version 1; roster {:08x}", frameChecksum(groups));
 }
 
+/// Empty unless a roster gives positions that the analysis uses.
+std::string EngineCore::positionsKey() const
+{
+    if (!m_settings.roster || !(m_settings.prediction.checks || m_settings.prediction.stationForecast)) {
+        return "";
+    }
+    std::string positions;
+    for (const auto& [station, entry] : m_settings.roster->stations) {
+        if (entry.location) {
+            positions += fmt::format("{}\n{} {}\n", station, entry.location->latitude, entry.location->longitude);
+        }
+    }
+    return positions.empty() ? "" : fmt::format("positions: version 1; roster {:08x}", frameChecksum(positions));
+}
+
 std::vector<std::string> EngineCore::stateKeys() const
 {
     std::vector<std::string> keys = m_channels.first().analysis.stateKeys(m_settings.expiry);
     keys.push_back(predictorKey());
     std::erase(keys, "");
     if (!keys.empty() || !m_settings.prediction.namings().empty()) {
-        keys.insert(keys.end(), {channelsKey(), groupsKey()});
+        keys.insert(keys.end(), {channelsKey(), groupsKey(), positionsKey()});
     }
     std::erase(keys, "");
     return keys;
@@ -63,8 +78,10 @@ AnalysisState EngineCore::saveAnalysis() const
     if (m_channels.size() > 1 || !m_settings.prediction.namings().empty()) {
         addChannelStates(others, channelsKey(), saved);
     }
-    if (const std::string key = groupsKey(); !key.empty()) {
-        addChannelStates({}, key, saved); // Only its key matters.
+    for (const std::string& key : {groupsKey(), positionsKey()}) {
+        if (!key.empty()) {
+            addChannelStates({}, key, saved); // Only its key matters.
+        }
     }
     return saved;
 }
@@ -199,9 +216,13 @@ void EngineCore::processRecordedState(SourceRunner& source, const AnalysisState&
     decideOnRecordedGroups();
     PredictorStates predictors;
     bool needsOtherShapes = false;
+    const std::string positions = positionsKey();
+    const bool hasOwnPositions = positions.empty() || recorded.hasAll({positions});
     const auto restore = [&](Channel& channel, const AnalysisState& own) {
         channel.analysis.noteRecordedKeys(own.keys);
-        channel.analysis.restore(own, channel.fleet, m_settings.expiry);
+        if (hasOwnPositions) {
+            channel.analysis.restore(own, channel.fleet, m_settings.expiry);
+        }
         std::optional<PredictorState> predictor = predictorStateIn(own);
         if (predictor && !predictor->fleet.fits(channel.fleet.known())) {
             source.note("the predictor does not take up its recorded state, which is that of other stations");

@@ -51,6 +51,8 @@ PredictionStatus EngineCore::prediction() const
 {
     PredictionStatus status = predictor();
     addAnalysis(m_channels.first(), status);
+    status.hasLocations =
+        std::ranges::any_of(m_channels.all(), [](const Channel& one) { return one.fleet.hasLocations(); });
     if (m_channels.size() == 1) {
         return status;
     }
@@ -66,9 +68,14 @@ PredictionStatus EngineCore::prediction() const
             forecast && channel.id > 0 && !channel.isGroup()) {
             status.forecastsOfVariables.emplace_back(channel.name.variable, *forecast);
         }
+        if (const std::optional<ForecastStatus> forecast = channel.analysis.stationForecast();
+            forecast && channel.id > 0 && !channel.isGroup()) {
+            status.stationForecastsOfVariables.emplace_back(channel.name.variable, *forecast);
+        }
     }
-    if (!status.forecastsOfVariables.empty() && m_channels.first().fleet.known() == 0) {
+    if (m_channels.wholeFleets().size() > 1 && m_channels.first().fleet.known() == 0) {
         status.forecast.reset();
+        status.stationForecast.reset();
     }
     status.flagged = static_cast<std::uint32_t>(flagged.size());
     return status;
@@ -77,6 +84,7 @@ PredictionStatus EngineCore::prediction() const
 void EngineCore::addAnalysis(const Channel& channel, PredictionStatus& status) const
 {
     status.forecast = channel.analysis.forecast();
+    status.stationForecast = channel.analysis.stationForecast();
     status.alerts = m_output.alertCount();
     if (const StationChecks* const checks = channel.analysis.checks()) {
         status.flagged = checks->silence().flagged();

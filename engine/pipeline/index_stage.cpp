@@ -150,7 +150,7 @@ void IndexStage::rebuild(Channel& channel)
 void IndexStage::configure(const PredictionSettings& settings, Predictor::Start start)
 {
     m_wantsMedians = settings.forecast;
-    m_wantsStationMedians = settings.checks;
+    m_wantsStationMedians = settings.checks || settings.stationForecast;
     if (m_wantsMedians && !medianAmong(m_index.quantiles())) {
         useQuantiles(withMedian(m_index.quantiles()));
     }

@@ -145,7 +145,7 @@ void Recorder::forEachState(const Fleets& fleets,
                    .kind = StepKind::Silent,
                    .marks = {.live = state.live, .forWholeFleet = isRouted && !isGroup, .forGroup = isGroup},
                    .correctedTime = state.correctedTime,
-                   .location = isGroup ? std::nullopt : state.location},
+                   .location = state.location},
                   {channel, id, station, name.variable, isGroup ? fleets.channels[channel].group : ownGroup, isRouted},
                   readings);
         }
@@ -208,7 +208,7 @@ void Recorder::applied(const AppliedBatch& applied)
              .marks = step.marks,
              .correctedTime = step.correctedTime,
              .arrival = step.isUpdate() && step.marks.live ? utcAtInstantZero + step.since.time_since_epoch() : Time(),
-             .location = step.marks.forGroup ? std::nullopt : step.place()},
+             .location = step.place()},
             {applied.channelOf(i), update.station, applied.stationOf(i), applied.channelNameOf(i).variable,
              isRouted ? applied.places[i].group : nullptr, isRouted},
             applied.batch.readingsOf(update));

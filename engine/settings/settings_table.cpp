@@ -58,18 +58,19 @@ SettingAccess listAccess(Member member)
 }
 
 /// One text sets two members: whether to forecast, and how far ahead.
-SettingAccess forecastAccess()
+template <class IsOn, class Horizon>
+SettingAccess forecastAccess(IsOn isOn, Horizon horizon)
 {
-    return {[](SettingValues& values, std::string_view text) {
+    return {[=](SettingValues& values, std::string_view text) {
                 const bool on = !sameName(text, "off");
-                values.engine.prediction.horizon =
-                    on && !sameName(text, "auto") ? std::optional(parseDuration(text)) : std::nullopt;
-                values.forecast = on;
+                horizon(values) = on && !sameName(text, "auto") ? std::optional(parseDuration(text)) : std::nullopt;
+                isOn(values) = on;
             },
-            [](const SettingValues& values) {
-                const std::optional<Duration>& horizon = values.engine.prediction.horizon;
-                const std::string whenOn = horizon ? formatDuration(*horizon) : "auto";
-                return values.forecast ? Texts{*values.forecast ? whenOn : "off"} : Texts();
+            [=](const SettingValues& values) {
+                const std::optional<Duration> ahead = horizon(values);
+                const std::optional<bool> on = isOn(values);
+                const std::string whenOn = ahead ? formatDuration(*ahead) : "auto";
+                return on ? Texts{*on ? whenOn : "off"} : Texts();
             }};
 }
 
@@ -187,7 +188,14 @@ std::vector<Setting> declaredSettings()
                              .help = "Forecast the median this far ahead, such as 6h",
                              .byDefault = "window: auto",
                              .field = {.label = "A&head", .hint = "such as 6h; empty to suit the data"},
-                             .access = forecastAccess()}});
+                             .access = forecastAccess(MEMBER(forecast), MEMBER(engine.prediction.horizon))}});
+    add(Section::StationForecast,
+        {{.name = "station-forecast",
+          .valueName = "TIME|auto|off",
+          .help = "Forecast each station this far ahead; auto leaves out large and fast fleets",
+          .byDefault = "window: auto",
+          .field = {.label = "Ahea&d", .hint = "such as 6h; empty to suit the data, unless the fleet is large or fast"},
+          .access = forecastAccess(MEMBER(stationForecast), MEMBER(engine.prediction.stationHorizon))}});
     add(Section::Predictor, {{.name = "predictor",
                               .valueName = "FILE.cu",
                               .help = "Run your own code after every update",
@@ -215,7 +223,7 @@ std::vector<Setting> declaredSettings()
                           {.name = "check",
                            .valueName = "NAME=LIMITS",
                            .type = Type::Repeated,
-                           .help = "Set range, spike, rate, flat, moved, outside or silent, or NAME=off",
+                           .help = "Set range, spike, rate, flat, moved, outside, neighbours or silent, or NAME=off",
                            .field = {.label = "&Limits",
                                      .hint = "One a line; those not given are learnt from each station. For example: "
                                              "range=-2,40  spike=3,6  rate=2/1h  flat=3h,6h  silent=30m  outside=off"},

@@ -8,7 +8,18 @@
 namespace tidemark {
 
 /// Commands, workspaces and dialogs each take whole sections of the table. Those up to Playback describe one source.
-enum class SettingSection { Reading, RawBinary, Input, Playback, Engine, Forecast, Predictor, Checks, Rules };
+enum class SettingSection {
+    Reading,
+    RawBinary,
+    Input,
+    Playback,
+    Engine,
+    Forecast,
+    StationForecast,
+    Predictor,
+    Checks,
+    Rules
+};
 
 /// How a value is written on the command line, in a workspace and in a dialog.
 enum class SettingType {

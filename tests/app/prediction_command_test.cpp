@@ -1,12 +1,12 @@
 #include "engine/core/time.h"
 #include "engine/sources/sim/simulator.h"
+#include "tests/app/alert_cases.h"
 #include "tests/support/engine/predictors.h"
 #include "tests/support/program.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test_setup.h"
 
 #include <QDir>
-#include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
 
@@ -23,7 +23,7 @@ struct Score {
     double coverage = 0;
 };
 
-/// Scores the 6 h forecasts in rows that end in p50,forecast,lower,upper. It samples them on the hour, and leaves out
+/// Scores the 6 h forecasts in rows whose only quantile is p50. It samples them on the hour, and leaves out
 /// the first quarter of the series.
 Score scoreOf(const QByteArray& csv)
 {
@@ -36,7 +36,7 @@ Score scoreOf(const QByteArray& csv)
     const auto first = hourOf(rows.front());
     for (const QByteArray& row : rows) {
         hours.resize((hourOf(row) - first) / 1h + 1, hours.empty() ? QByteArrayList() : hours.back());
-        hours.back() = row.split(',').last(4);
+        hours.back() = row.split(',').mid(3, 4);
     }
     double error = 0;
     double persistence = 0;
@@ -55,20 +55,6 @@ Score scoreOf(const QByteArray& csv)
     return {error / persistence, covered / count};
 }
 
-/// Returns the single alerts, with each storm split into its alerts. Each has its "check" key.
-QList<QJsonObject> casesOf(const QByteArray& lines)
-{
-    QList<QJsonObject> cases;
-    for (const QByteArray& line : lines.trimmed().split('\n')) {
-        const QJsonObject alert = QJsonDocument::fromJson(line).object();
-        for (const QJsonValueConstRef one : alert.contains("alerts") ? alert["alerts"].toArray() : QJsonArray{alert}) {
-            cases << one.toObject();
-            cases.back()["check"] = alert["check"];
-        }
-    }
-    return cases;
-}
-
 } // namespace
 
 class PredictionCommandTest : public QObject {
@@ -77,9 +63,19 @@ class PredictionCommandTest : public QObject {
 private slots:
     void init() { QFile::remove(m_folder.file("alerts.jsonl")); }
 
+    void forecastBeatsPersistenceOnRealData_data()
+    {
+        QTest::addColumn<QString>("ofStations");
+        QTest::addColumn<double>("most");
+        QTest::newRow("alone") << "off" << 0.66;
+        QTest::newRow("with the stations' forecasts") << "6h" << 0.61;
+    }
+
     void forecastBeatsPersistenceOnRealData()
     {
         NEED_DATA();
+        QFETCH(const QString, ofStations);
+        QFETCH(const double, most);
         QStringList buoys;
         for (const QFileInfo& file : QDir(dataPath("ndbc/historical")).entryInfoList({"*h2005*"})) {
             buoys << file.filePath();
@@ -96,8 +92,9 @@ private slots:
         }
         double logs = 0;
         for (const QStringList& input : series) {
-            const Outcome run = runProgram(QStringList{"run", "--forecast", "6h", "--quantiles", "50"} + input);
-            QVERIFY2(run.out.startsWith("time,station,count,p50,forecast,lower,upper\n"), qPrintable(run.err));
+            const Outcome run = runProgram(
+                QStringList{"run", "--forecast", "6h", "--station-forecast", ofStations, "--quantiles", "50"} + input);
+            QVERIFY2(run.out.startsWith("time,station,count,p50,forecast,lower,upper"), qPrintable(run.err));
             const Score score = scoreOf(run.out);
             qInfo("%s %s: %.3f of persistence, %.1f%% covered", qPrintable(QFileInfo(input.front()).fileName()),
                   qPrintable(input.back()), score.relativeError, 100 * score.coverage);
@@ -107,7 +104,7 @@ private slots:
         }
         const double mean = std::exp(logs / static_cast<double>(series.size()));
         qInfo("geometric mean: %.3f", mean);
-        QVERIFY(mean <= 0.66);
+        QVERIFY(mean <= most);
     }
 
     void theOddBuoyIsFoundInRealData()
@@ -118,8 +115,13 @@ private slots:
             return found["station"] == "22107" && found["value"] == -27.8 &&
                    found["time"].toString().contains("-05-14T");
         }));
+        QSet<QString> flagged;
+        for (const QJsonObject& found : casesOf(m_folder.read("alerts.jsonl"))) {
+            flagged += found["check"] == "silent" ? QSet<QString>() : QSet{found["station"].toString()};
+        }
         const QJsonObject summary = QJsonDocument::fromJson(m_folder.read("summary.json")).object();
-        QVERIFY2(summary["flagged"].toInt() < summary["stations"].toInt() / 20, qPrintable(run.err));
+        qInfo("%lld of %d stations are flagged, silence aside", flagged.size(), summary["stations"].toInt());
+        QVERIFY2(flagged.size() < summary["stations"].toInt() / 25, qPrintable(run.err));
     }
 
     /// Every fiftieth buoy is faulty, starting with one that the seed picks. The limits were chosen on seeds 1 to 12.

@@ -1,6 +1,7 @@
 #include "tests/engine/recording/output_log.h"
 #include "tests/support/engine/predictors.h"
 #include "tests/support/ui/window_fixture.h"
+#include "ui/plots/parts/curve_graph.h"
 
 #include <QAbstractItemModelTester>
 #include <QGroupBox>
@@ -32,6 +33,37 @@ private slots:
         QCOMPARE(qRound(chart->graph(5)->dataMainKey(1) - chart->graph(5)->dataMainKey(0)), 1800);
         QVERIFY(chart->graph(3)->dataMainValue(1) < chart->graph(4)->dataMainValue(1));
         QVERIFY(chart->xAxis->range().contains(chart->graph(5)->dataMainKey(1)));
+    }
+
+    void aStationsForecastIsDrawnAsAFan()
+    {
+        const auto fanOfFirst = [this]() -> const CurveGraph* {
+            const QCustomPlot* const chart = plot("streamsPlot");
+            for (int i = 0; i < chart->graphCount(); ++i) {
+                if (const auto* const graph = static_cast<CurveGraph*>(chart->graph(i));
+                    graph->label().endsWith(" forecast high")) {
+                    return graph;
+                }
+            }
+            return nullptr;
+        };
+        QWidget* form = openDialog();
+        form->findChild<QLineEdit*>("station-forecast")->parentWidget()->setProperty("checked", true);
+        type(shown<QLineEdit>(form, "station-forecast"), "30m");
+        clickOk(form);
+        QTRY_VERIFY_WITH_TIMEOUT(note("streamsPlot").contains("of persistence's error") && fanOfFirst() != nullptr,
+                                 20'000);
+        QVERIFY(note("streamsPlot").startsWith("Forecast 30m ahead: "));
+        const Curve& edge = fanOfFirst()->curve();
+        QCOMPARE(qRound(edge.keys.back() - edge.keys.front()), 1800);
+        QVERIFY(plot("streamsPlot")->xAxis->range().contains(edge.keys.back()));
+        QVERIFY(plot("streamsPlot")->yAxis->range().contains(edge.values.back()));
+
+        form = openDialog();
+        QCOMPARE(shown<QLineEdit>(form, "station-forecast")->text(), "30m");
+        form->findChild<QLineEdit*>("station-forecast")->parentWidget()->setProperty("checked", false);
+        clickOk(form);
+        QTRY_VERIFY(fanOfFirst() == nullptr && note("streamsPlot").isEmpty());
     }
 
     void aBadRuleIsExplainedInTheDialog()
@@ -124,13 +156,15 @@ private slots:
 private:
     QWidget* openDialog()
     {
+        QApplication::setActiveWindow(m_window.get()); // An earlier dialog may have taken the keyboard.
         QTest::keyClick(m_window.get(), Qt::Key_P, Qt::ControlModifier);
         return shown<QDialog>(m_window.get(), "prediction");
     }
 
     QString note(const QString& plot) const
     {
-        return shown<QLabel>(shown<QWidget>(m_window.get(), plot), "note")->text();
+        const QLabel* const label = shown<QLabel>(shown<QWidget>(m_window.get(), plot), "note");
+        return label != nullptr ? label->text() : QString();
     }
 
     int redPixels() const

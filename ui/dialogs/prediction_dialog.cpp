@@ -1,5 +1,6 @@
 #include "ui/dialogs/prediction_dialog.h"
 
+#include "engine/core/text.h"
 #include "engine/settings/settings_table.h"
 #include "ui/dialogs/file_dialogs.h"
 #include "ui/models/display_text.h"
@@ -69,16 +70,13 @@ public:
         setAttribute(Qt::WA_DeleteOnClose);
         setMinimumWidth(560);
         new QVBoxLayout(this);
-        m_forecast = addGroup(tr("&Forecast the median"), SettingSection::Forecast);
+        m_forecast =
+            addForecast(tr("&Forecast the median"), SettingSection::Forecast, prediction.forecast, prediction.horizon);
+        m_stationForecast = addForecast(tr("Forecast each &station"), SettingSection::StationForecast,
+                                        prediction.stationForecast, prediction.stationHorizon);
         addGroup({}, SettingSection::Checks);
         addGroup(tr("Alert by rules"), SettingSection::Rules);
         addGroup(tr("Run your own predictor"), SettingSection::Predictor);
-
-        // The forecast is one setting with two controls, so that its horizon is kept while it is off.
-        m_forecast->setCheckable(true);
-        m_forecast->setChecked(prediction.forecast);
-        m_horizon = findChild<QLineEdit*>("forecast");
-        m_horizon->setText(QString::fromStdString(prediction.horizon ? formatDuration(*prediction.horizon) : ""));
 
         m_problem->setObjectName("problem");
         m_problem->setTextFormat(Qt::PlainText);
@@ -94,6 +92,30 @@ public:
     void accept() override { applyAndClose(std::nullopt); }
 
 private:
+    /// A forecast is one setting with two controls, so that its horizon is kept while it is off.
+    struct ForecastControls {
+        QGroupBox* group = nullptr;
+        QLineEdit* ahead = nullptr;
+
+        std::optional<Duration> horizon() const
+        {
+            const std::vector<std::string> texts = textsIn(*ahead);
+            return texts.empty() || sameName(texts.front(), "auto") ? std::nullopt
+                                                                    : std::optional(parseDuration(texts.front()));
+        }
+    };
+
+    ForecastControls addForecast(const QString& title, SettingSection section, bool isOn,
+                                 std::optional<Duration> horizon)
+    {
+        QGroupBox* const group = addGroup(title, section);
+        group->setCheckable(true);
+        group->setChecked(isOn);
+        auto* const ahead = group->findChild<QLineEdit*>();
+        ahead->setText(QString::fromStdString(horizon ? formatDuration(*horizon) : ""));
+        return {group, ahead};
+    }
+
     /// `predictor` takes the place of the one in the dialog. Returns false if the settings are wrong.
     bool applyAndClose(const std::optional<std::string>& predictor)
     {
@@ -116,13 +138,14 @@ private:
         for (const auto& [setting, editor] : m_editors) {
             if (editor == nullptr) {
                 setting->restore(values, setting->access.print(m_initial));
-            } else if (editor != m_horizon) {
+            } else if (editor != m_forecast.ahead && editor != m_stationForecast.ahead) {
                 setting->restore(values, textsIn(*editor));
-            } else if (const std::vector<std::string> horizon = textsIn(*editor); !horizon.empty()) {
-                values.engine.prediction.horizon = parseDuration(horizon.front());
             }
         }
-        values.engine.prediction.forecast = m_forecast->isChecked();
+        values.engine.prediction.forecast = m_forecast.group->isChecked();
+        values.engine.prediction.horizon = m_forecast.horizon();
+        values.engine.prediction.stationForecast = m_stationForecast.group->isChecked();
+        values.engine.prediction.stationHorizon = m_stationForecast.horizon();
         values.engine.prediction.checks = values.checks.value_or(false);
         return values.engine.prediction;
     }
@@ -192,8 +215,8 @@ private:
     SettingValues m_initial;
     /// The editor is null for a setting that the dialog does not show.
     std::vector<std::pair<const Setting*, QWidget*>> m_editors;
-    QGroupBox* m_forecast = nullptr;
-    QLineEdit* m_horizon = nullptr;
+    ForecastControls m_forecast;
+    ForecastControls m_stationForecast;
     QLabel* m_problem = new QLabel;
 };
 

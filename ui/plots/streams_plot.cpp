@@ -9,6 +9,19 @@
 namespace tidemark {
 namespace {
 
+/// It is short, since a second line would take room from the plot.
+QString forecastNote(const ForecastStatus& status)
+{
+    const QString ahead =
+        status.horizon ? QObject::tr(" %1 ahead").arg(QString::fromStdString(formatDuration(*status.horizon))) : "";
+    const std::optional<double> relative = status.score.relativeError();
+    const QString score = relative ? QObject::tr("%1 of persistence's error, %2% held")
+                                         .arg(*relative, 0, 'f', 2)
+                                         .arg(qRound(100 * status.score.coverage()))
+                                   : QString::fromStdString(status.describe());
+    return QObject::tr("Forecast%1: %2").arg(ahead, score);
+}
+
 class StreamsPlot final : public LivePlot {
 public:
     StreamsPlot() : LivePlot("streamsPlot", tr("Streams"))
@@ -16,13 +29,16 @@ public:
         useTimeAxis(TimeAxis::Data);
         setAccessibleDescription(
             tr("The selected stations: the mean of each update, and shading from its lowest to its "
-               "highest reading. The legend has each one's percentile and flags."));
+               "highest reading. The legend has each one's percentile and flags. A fan leads to each one's forecast "
+               "and its 90% interval."));
     }
 
     void display(const Snapshot& snapshot) override
     {
         const QString message = snapshot.traces.empty() ? selectionText(snapshot) : QString();
-        const std::optional<Interval> times = streamTimesOf(snapshot);
+        std::optional<Interval> times = streamTimesOf(snapshot);
+        const std::optional<ForecastStatus>& forecast = snapshot.prediction.stationForecast;
+        setNote(forecast && !snapshot.traces.empty() ? forecastNote(*forecast) : QString());
         QStringList names;
         for (const StationTrace& trace : snapshot.traces) {
             QStringList remarks = {trace.verdict ? verdictText(*trace.verdict) : QString(),
@@ -40,6 +56,10 @@ public:
             m_streams.push_back({silenceThreshold(trace.timeline)});
             if (hasRanges(trace)) {
                 addRange(trace, m_streams.back());
+            }
+            if (trace.outlook && times && times->contains(keyOf(trace.outlook->from))) {
+                addFan(trace, *trace.outlook, m_streams.back());
+                times->upper = std::max(times->upper, keyOf(trace.outlook->until));
             }
         }
         for (int i = 0; i < names.size(); ++i) {
@@ -59,16 +79,24 @@ public:
 protected:
     Readout readoutAt(const QPointF& pixel, bool /*hasMouse*/) const override
     {
-        Readout readout = {{keyText(canvas().xAxis->pixelToCoord(pixel.x()))}};
+        const double key = canvas().xAxis->pixelToCoord(pixel.x());
+        Readout readout = {{keyText(key)}};
         for (const Stream& stream : m_streams) {
             const double mean = stream.mean->valueNear(pixel);
-            QString text = legendName(stream.mean->label().toStdString(), fontMetrics()) + ": " + readingText(mean);
+            const QString name = legendName(stream.mean->label().toStdString(), fontMetrics());
+            QString text = name + ": " + readingText(mean);
             if (stream.low != nullptr) {
                 text += tr(" (%1 to %2)")
                             .arg(readingText(stream.low->valueNear(pixel)), readingText(stream.high->valueNear(pixel)));
             }
             if (!std::isnan(mean)) {
                 readout << ReadoutLine{text, stream.mean->colour()};
+            } else if (const std::optional<StationOutlook>& ahead = stream.outlook; ahead && key > keyOf(ahead->from)) {
+                readout << ReadoutLine{tr("%1: forecast %2 (%3 to %4) for %5")
+                                           .arg(name, legendText(ahead->forecast.value),
+                                                legendText(ahead->forecast.lower), legendText(ahead->forecast.upper),
+                                                keyText(keyOf(ahead->until))),
+                                       stream.mean->colour()};
             }
         }
         return readout;
@@ -81,6 +109,7 @@ private:
         /// Null for a station with one reading at a time.
         CurveGraph* low = nullptr;
         CurveGraph* high = nullptr;
+        std::optional<StationOutlook> outlook = std::nullopt;
     };
 
     /// Also looks through the history, since the station may have sent vectors before it was selected.
@@ -110,6 +139,28 @@ private:
             graph->setName({});
             graph->setCurve(curveWithGaps(trace.timeline, 0, follow, stream.silenceSeconds));
         }
+    }
+
+    /// From the station's last value to its forecast.
+    void addFan(const StationTrace& trace, const StationOutlook& outlook, Stream& stream)
+    {
+        const auto addLine = [&](const QString& label, double end, int alpha) {
+            QColor colour = plotColour(trace.place);
+            colour.setAlpha(alpha);
+            CurveGraph* const graph = addCurve(colour, label.arg(QString::fromStdString(trace.name)));
+            graph->setName({});
+            Curve line;
+            line.add(keyOf(outlook.from), outlook.value);
+            line.add(keyOf(outlook.until), end);
+            graph->setCurve(std::move(line));
+            return graph;
+        };
+        CurveGraph* const low = addLine(tr("%1 forecast low"), outlook.forecast.lower, 110);
+        QColor fill = plotColour(trace.place);
+        fill.setAlpha(55);
+        addLine(tr("%1 forecast high"), outlook.forecast.upper, 110)->fillDownTo(low, fill);
+        addLine(tr("%1 forecast"), outlook.forecast.value, 255)->setDashed();
+        stream.outlook = outlook;
     }
 
     std::vector<Stream> m_streams;

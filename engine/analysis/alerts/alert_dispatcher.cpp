@@ -1,6 +1,7 @@
 #include "engine/analysis/alerts/alert_dispatcher.h"
 
 #include "engine/analysis/prediction_settings.h"
+#include "engine/analysis/rounded_to.h"
 #include "engine/core/text.h"
 #include "engine/fleet/median_of.h"
 
@@ -32,17 +33,27 @@ AlertDispatcher::AlertDispatcher(const std::vector<std::string>& rules)
 std::string AlertDispatcher::bind(const Quantiles& quantiles, const std::vector<std::string>& columns,
                                   std::size_t firstSparse)
 {
+    m_stationForecastAt =
+        static_cast<std::size_t>(std::ranges::find(columns, stationForecastColumns[0]) - columns.begin());
     std::string unbound;
     for (Rule& rule : m_rules) {
         const std::string& name = rule.rule.subject;
-        const auto column = std::ranges::find_if(columns, [&name](const std::string& c) { return sameName(c, name); });
-        if (!rule.rule.station.empty()) {
+        const auto isNamed = [&name](const std::string& c) { return sameName(c, name); };
+        const auto column = std::ranges::find_if(columns, isNamed);
+        // A predictor may have given an output one of these names, and its rules then mean that.
+        const auto output =
+            std::ranges::find_if(columns.begin() + static_cast<std::ptrdiff_t>(firstSparse), columns.end(), isNamed);
+        if (rule.rule.onStationForecast() && column < output &&
+            (output == columns.end() || !rule.rule.station.empty())) {
+            rule.subject = Subject::StationForecast;
+            rule.position = static_cast<std::size_t>(column - columns.begin());
+        } else if (!rule.rule.station.empty()) {
             rule.subject = Subject::Station;
         } else if (const std::optional<std::size_t> quantile = quantileNamed(name, quantiles)) {
             rule.subject = Subject::Quantile;
             rule.position = *quantile;
         } else if (column != columns.end()) {
-            rule.position = static_cast<std::size_t>(column - columns.begin());
+            rule.position = static_cast<std::size_t>((output != columns.end() ? output : column) - columns.begin());
             rule.subject = rule.position < firstSparse ? Subject::Column : Subject::SparseColumn;
         } else {
             rule.subject = name == "count"         ? Subject::Count
@@ -62,6 +73,10 @@ void AlertDispatcher::applyRules(const AppliedBatch& applied, std::size_t step, 
     for (Rule& rule : m_rules) {
         if (rule.subject == Subject::Latency) {
             applyLatencyRule(rule, applied, applied.steps[step], wallTime);
+            continue;
+        }
+        if (rule.subject == Subject::StationForecast) {
+            applyForecastRule(rule, applied, step, row);
             continue;
         }
         if (rule.subject == Subject::Missing ||
@@ -109,6 +124,7 @@ void AlertDispatcher::withdraw(const std::string& station)
         if (rule.subject == Subject::Station && rule.rule.station == station) {
             rule.stationIsWithdrawn = true;
         }
+        rule.forecasts.withdraw(station);
     }
 }
 
@@ -137,6 +153,33 @@ bool AlertDispatcher::noteRecordedAlert(const Alert& recorded)
         same->watch.markFired();
     }
     return same != m_rules.end() && same->hasHadSubject && !recorded.live;
+}
+
+void AlertDispatcher::applyForecastRule(Rule& rule, const AppliedBatch& applied, std::size_t step,
+                                        std::span<const double> row)
+{
+    const std::string& station = applied.stationOf(step);
+    if (!rule.rule.station.empty() && station != rule.rule.station) {
+        return;
+    }
+    if (applied.batch.updates[step].count == 0) {
+        rule.forecasts.withdraw(station);
+        return;
+    }
+    const Time clock = applied.steps[step].clock;
+    const Forecast forecast{row[m_stationForecastAt], row[m_stationForecastAt + 1], row[m_stationForecastAt + 2]};
+    if (const double value = row[rule.position]; rule.forecasts.fires(rule.rule, station, clock, value, forecast)) {
+        const double detail = std::min(forecast.upper - forecast.lower, std::abs(value - rule.rule.limit));
+        const auto rough = [&](double number) {
+            return roundedTo(number, std::max(3, digitsToShow(number, detail, 1)));
+        };
+        const std::string message = fmt::format(
+            "{}: {} is forecast to read {} in {}, between {} and {}", rule.rule.text, station, rough(forecast.value),
+            formatDuration(m_stationHorizon), rough(forecast.lower), rough(forecast.upper));
+        // Weather reaches many stations within one round of reports.
+        raise({rule.rule.text, true, message, {{clock, station, value}}}, TimeBase::Data, clock,
+              std::max(shortestStormPeriod, m_stationHorizon / 12));
+    }
 }
 
 void AlertDispatcher::applyLatencyRule(Rule& rule, const AppliedBatch& applied, const Step& step, Time wallTime)
@@ -172,6 +215,7 @@ void AlertDispatcher::restartClock(Time now)
     for (Rule& rule : m_rules) {
         if (!rule.rule.onLatency()) {
             rule.watch.restartClock(now);
+            rule.forecasts.restartClock(now);
         }
     }
 }
@@ -181,6 +225,7 @@ void AlertDispatcher::restart()
     m_byData = {};
     for (Rule& rule : m_rules) {
         rule.watch = {};
+        rule.forecasts = {};
         rule.stationIsWithdrawn = false;
     }
 }

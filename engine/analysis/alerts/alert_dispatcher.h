@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/analysis/alerts/alert_rule.h"
+#include "engine/analysis/alerts/forecast_watch.h"
 #include "engine/analysis/alerts/storm_grouper.h"
 #include "engine/fleet/applied_batch.h"
 
@@ -34,6 +35,8 @@ public:
     void flush(TimeBase base) { grouper(base).flush(m_ready); }
     void releaseHeld() { m_byData.releaseHeld(m_ready); }
     bool dropHeld(const Alert& alert) { return m_byData.dropHeld(alert); }
+    /// The text and the storm period of an alert on a station's forecast depend on it.
+    void setStationHorizon(Duration horizon) { m_stationHorizon = horizon; }
     /// The alerts to give out. The caller clears the list.
     std::vector<Alert>& ready() { return m_ready; }
 
@@ -51,6 +54,9 @@ public:
             if (!rule.rule.onLatency()) {
                 archive(rule.watch);
             }
+            if (!isVersion1(archive) && rule.rule.onStationForecast()) {
+                archive(rule.forecasts);
+            }
             if (isVersion1(archive) && rule.subject != Subject::Count && !rule.rule.onLatency()) {
                 rule.watch.widenLastValue();
             }
@@ -58,13 +64,15 @@ public:
     }
 
 private:
-    enum class Subject { Missing, Quantile, Count, Latency, Column, SparseColumn, Station };
+    enum class Subject { Missing, Quantile, Count, Latency, Column, SparseColumn, Station, StationForecast };
 
     struct Rule {
         AlertRule rule;
         Subject subject = Subject::Missing;
         std::size_t position = 0;
         RuleWatch watch = {};
+        /// It takes the place of that for a rule on the stations' forecasts.
+        ForecastWatch forecasts = {};
         /// When its subject last passed the limit, by the wall clock.
         Time passedAt = {};
         /// An alert can be held back until after its subject has gone.
@@ -76,9 +84,13 @@ private:
     static double valueOf(const Rule& rule, const AppliedBatch& applied, std::size_t step, std::span<const double> row);
     void follow(Rule& rule, Time clock, double value);
     static Alert alertFor(const Rule& rule, Time time, double level);
+    void applyForecastRule(Rule& rule, const AppliedBatch& applied, std::size_t step, std::span<const double> row);
     void applyLatencyRule(Rule& rule, const AppliedBatch& applied, const Step& step, Time wallTime);
 
     std::vector<Rule> m_rules;
+    /// The column of station_forecast, which its bounds follow.
+    std::size_t m_stationForecastAt = 0;
+    Duration m_stationHorizon{};
     StormGrouper m_byData;
     StormGrouper m_byWall;
     std::vector<Alert> m_ready;

@@ -35,6 +35,31 @@ double furthestClearOf(const AlertRule& rule)
     return roundedToFloat(rule.above ? rule.limit - band : rule.limit + band);
 }
 
+std::string lowerCase(std::string_view text)
+{
+    std::string lower(text);
+    std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
+    return lower;
+}
+
+bool namesStationForecast(std::string_view word)
+{
+    return sameName(word, "forecast") || std::ranges::count(stationForecastColumns, lowerCase(word)) > 0;
+}
+
+/// Reads what follows a station's name, if that is about its forecast, and returns it as the rule's text has it.
+std::optional<std::string> readStationForecast(std::string_view text, AlertRule& rule)
+{
+    const std::string_view word = text.substr(0, text.find(' '));
+    const std::string_view rest = trimmed(text.substr(word.size()));
+    if (!namesStationForecast(word) || !(rest.empty() || sameName(rest.substr(0, 3), "of "))) {
+        return std::nullopt;
+    }
+    rule.scope = ChannelScope::takeFrom(text);
+    rule.subject = sameName(word, "forecast") ? std::string(stationForecastColumns[0]) : lowerCase(word);
+    return lowerCase(word) + rule.scope.text();
+}
+
 /// Reads all before the comparison, and returns it as the rule's text has it.
 std::string readSubject(std::string_view text, AlertRule& rule)
 {
@@ -48,15 +73,19 @@ std::string readSubject(std::string_view text, AlertRule& rule)
             std::string_view station = before;
             std::string_view variable = trimmed(text.substr(at + mark.size()));
             rule.station = takeName(station, "\n");
+            if (const std::optional<std::string> ofForecast = readStationForecast(variable, rule)) {
+                return fmt::format("{}'s {}", writtenName(rule.station), *ofForecast);
+            }
+            const bool isQuoted = variable.starts_with('"');
             const std::string name = takeName(variable, "\n");
             rule.subject = "value";
             rule.scope.variable = sameName(name, rule.subject) ? "" : name;
-            return fmt::format("{}'s {}", writtenName(rule.station), writtenName(name));
+            return fmt::format("{}'s {}", writtenName(rule.station),
+                               isQuoted && namesStationForecast(name) ? '"' + name + '"' : writtenName(name));
         }
     }
     rule.scope = ChannelScope::takeFrom(text);
-    rule.subject = text;
-    std::ranges::transform(rule.subject, rule.subject.begin(), [](unsigned char c) { return std::tolower(c); });
+    rule.subject = lowerCase(text);
     return rule.subject + rule.scope.text();
 }
 
@@ -138,8 +167,7 @@ std::optional<std::pair<Time, double>> RuleWatch::whileIdle(const AlertRule& rul
 
 std::optional<std::pair<Time, double>> RuleWatch::next(const AlertRule& rule, Time now, double value)
 {
-    const bool beyondLimit =
-        (rule.above ? value > rule.limit : value < rule.limit) || (rule.orEqual && value == rule.limit);
+    const bool beyondLimit = rule.isPassedBy(value);
     std::optional<std::pair<Time, double>> firing;
     // If the clock was set back, the wait starts again.
     if (beyondLimit && (!m_beyondLimit || now < m_since)) {

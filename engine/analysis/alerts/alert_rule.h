@@ -1,23 +1,25 @@
 #pragma once
 
 #include "engine/analysis/channel_scope.h"
+#include "engine/analysis/forecast/forecast.h"
 #include "engine/core/precision.h"
 #include "engine/core/time.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 
 namespace tidemark {
 
 /// `SUBJECT [of VARIABLE] [in GROUP] > LIMIT [for TIME] [clear LEVEL]`, also with `<`, `>=` and `<=`. In place of the
-/// subject and its scope there may be `STATION's VARIABLE` or `STATION's value`.
+/// subject and its scope there may be `STATION's VARIABLE`, `STATION's value` or `STATION's forecast [of VARIABLE]`.
 struct AlertRule {
     /// The rule as written, with single spaces between its words.
     std::string text;
     /// In lower case: a column of the results, or "latency", whose values are in seconds.
     std::string subject;
     ChannelScope scope = {};
-    /// If it is not empty, the subject is this station's value.
+    /// If it is not empty, the subject is this station's value, or one of stationForecastColumns.
     std::string station = {};
     bool above = true;
     bool orEqual = false;
@@ -30,6 +32,12 @@ struct AlertRule {
     double furthestClear = 0;
 
     bool onLatency() const { return subject == "latency"; }
+    bool onStationForecast() const { return std::ranges::count(stationForecastColumns, subject) > 0; }
+    /// NaN never is.
+    bool isPassedBy(double value) const
+    {
+        return (above ? value > limit : value < limit) || (orEqual && value == limit);
+    }
 
     /// Throws std::invalid_argument.
     static AlertRule parse(std::string_view text);

@@ -17,7 +17,8 @@ constexpr std::array<std::string_view, checkCount> forms = {"LOW,HIGH[,SUSPECT_L
                                                             "SUSPECT_TIME[,FAIL_TIME[,TOLERANCE]]",
                                                             "AMOUNT",
                                                             "AMOUNT",
-                                                            "TIME"};
+                                                            "TIME",
+                                                            "AMOUNT"};
 
 void require(bool holds, const std::string& cause)
 {
@@ -88,6 +89,10 @@ void read(Check check, std::string_view value, CheckSettings& into)
         needs(1, 1);
         into.silent = parseDuration(items[0]);
         break;
+    case Check::Neighbours:
+        needs(1, 1);
+        into.neighbours = amount(items[0]);
+        break;
     }
 }
 
@@ -108,7 +113,12 @@ CheckSettings CheckSettings::parse(const std::vector<std::string>& settings)
         parsed.off[which] = sameName(value, "off");
         std::erase(parsed.given[which] = value, ' ');
         try {
-            if (!parsed.off[which]) {
+            // Naming this check is what gives it a column of flags, so it can be named without a limit.
+            if (checkNames[which] == nameOf(Check::Neighbours) &&
+                (equals == setting.size() || sameName(value, "on") || sameName(value, "auto"))) {
+                parsed.neighbours.reset();
+                parsed.given[which].clear();
+            } else if (!parsed.off[which]) {
                 read(static_cast<Check>(which), value, parsed);
             }
         } catch (const std::invalid_argument& error) {

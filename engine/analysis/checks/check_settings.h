@@ -11,12 +11,12 @@ namespace tidemark {
 /// The numbers are QARTOD's.
 enum class Flag : std::uint8_t { Pass = 1, NotEvaluated = 2, Suspect = 3, Fail = 4, Missing = 9 };
 
-enum class Check : std::uint8_t { GrossRange, Spike, RateOfChange, FlatLine, Moved, Outside, Silent };
-inline constexpr std::size_t checkCount = 7;
+enum class Check : std::uint8_t { GrossRange, Spike, RateOfChange, FlatLine, Moved, Outside, Silent, Neighbours };
+inline constexpr std::size_t checkCount = 8;
 
 /// The names in --check and in alerts, in the order of Check.
-inline constexpr std::array<std::string_view, checkCount> checkNames = {"range", "spike",   "rate",  "flat",
-                                                                        "moved", "outside", "silent"};
+inline constexpr std::array<std::string_view, checkCount> checkNames = {"range", "spike",   "rate",   "flat",
+                                                                        "moved", "outside", "silent", "neighbours"};
 
 constexpr std::string_view nameOf(Check check)
 {
@@ -54,13 +54,15 @@ struct CheckSettings {
     /// The distance from the nearer quartile of the other stations, in the readings' unit.
     std::optional<double> outside;
     std::optional<Duration> silent;
+    /// The difference from the nearest stations, in the readings' unit.
+    std::optional<double> neighbours;
     std::array<bool, checkCount> off = {};
     /// The limits of each check as the user wrote them, without spaces.
     std::array<std::string, checkCount> given = {};
 
     bool runs(Check check) const { return !off[static_cast<std::size_t>(check)]; }
 
-    /// Reads settings such as "range=-2,40", "rate=2/1h" and "flat=off". Throws std::invalid_argument.
+    /// Reads settings such as "range=-2,40", "flat=off" and "neighbours". Throws std::invalid_argument.
     static CheckSettings parse(const std::vector<std::string>& settings);
 };
 

@@ -4,6 +4,7 @@
 #include "engine/core/batch.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tidemark {
 
@@ -36,6 +37,8 @@ public:
     /// A station whose median is NaN holds no readings, and has no standing.
     Standing set(StationId id, double median);
     float percentileOf(StationId id) const;
+    /// The median of all the medians, or NaN if there are none.
+    double middle() { return m_tree.size() > 0 ? m_tree.at(m_tree.size() / 2, RankTree::Landmark::Middle) : NAN; }
 
 private:
     RankTree m_tree;

@@ -1,7 +1,7 @@
 #include "engine/analysis/checks/silence_check.h"
 
-#include "engine/analysis/checks/renumbered.h"
 #include "engine/analysis/checks/rough_duration.h"
+#include "engine/analysis/renumbered.h"
 
 #include <fmt/format.h>
 

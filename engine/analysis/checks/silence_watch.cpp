@@ -1,6 +1,6 @@
 #include "engine/analysis/checks/silence_watch.h"
 
-#include "engine/analysis/checks/renumbered.h"
+#include "engine/analysis/renumbered.h"
 
 #include <algorithm>
 #include <functional>

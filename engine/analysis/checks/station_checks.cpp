@@ -1,7 +1,8 @@
 #include "engine/analysis/checks/station_checks.h"
 
-#include "engine/analysis/checks/renumbered.h"
 #include "engine/analysis/checks/rough_duration.h"
+#include "engine/analysis/prefetch.h"
+#include "engine/analysis/renumbered.h"
 #include "engine/analysis/running_mean.h"
 #include "engine/core/text.h"
 
@@ -27,7 +28,8 @@ std::string textBeside(double number, double reading, int digits)
 } // namespace
 
 StationChecks::StationChecks(const CheckSettings& settings)
-    : m_settings(settings), m_someAreOff(std::ranges::count(settings.off, true) > 0), m_silence(settings)
+    : m_settings(settings), m_someAreOff(std::ranges::count(settings.off, true) > 0), m_silence(settings),
+      m_neighbours(settings.neighbours)
 {
 }
 
@@ -57,21 +59,16 @@ void StationChecks::forget(StationId id)
 
 void StationChecks::prefetch(StationId id) const
 {
-    constexpr std::size_t mostThatStayCached = 2048;
-    constexpr std::size_t lineBytes = 64;
-    if (m_stations.size() <= mostThatStayCached || id >= m_stations.size()) {
-        return;
-    }
-    for (std::size_t offset = 0; offset <= sizeof(Station); offset += lineBytes) {
-        __builtin_prefetch(reinterpret_cast<const std::byte*>(&m_stations[id]) + offset);
+    if (m_stations.size() > mostStationsThatStayCached && id < m_stations.size()) {
+        tidemark::prefetch(m_stations[id]);
     }
 }
 
 /// Everything that it calls is inlined, but for the rare work, so that the checks share what they compute.
 [[gnu::flatten]] CheckedUpdate StationChecks::update(StationId id, std::string_view name, const Report& report,
-                                                     const Standing& standing, bool mayAlert,
-                                                     std::vector<Alert>& alerts)
+                                                     const Peers& peers, bool mayAlert, std::vector<Alert>& alerts)
 {
+    const Standing& standing = peers.standing;
     Station& station = at(id);
     const bool first = station.series.reports() == 0;
     const bool repeat = !first && report == station.series.last();
@@ -91,6 +88,10 @@ void StationChecks::prefetch(StationId id) const
         verdict[Check::Moved] =
             station.peers.moved(report.median, standing, station.series.leewayFor(report), m_settings);
         verdict[Check::Outside] = station.peers.outside(report.median, standing, m_usualChange, m_settings);
+        verdict[Check::Neighbours] = Flag::NotEvaluated;
+        if (peers.neighbours != nullptr) {
+            heedNeighbours(*peers.neighbours, verdict);
+        }
         const double weight = evenWeightOf(++m_reports, fleetReportLookback);
         updateMean(m_repeatShare, station.series.repeatsItself() ? 1 : 0, weight);
         updateMean(m_usualChange, station.series.usualChange(), weight);
@@ -101,11 +102,23 @@ void StationChecks::prefetch(StationId id) const
     checked.hasRaisedFlag = std::ranges::any_of(verdict.flags, isRaised);
     if ((checked.hasRaisedFlag || station.mayNeedPasses) && mayAlert) {
         const std::size_t alertsBefore = alerts.size();
-        raise(station, name, standing, report, alerts);
+        raise(station, name, peers, report, alerts);
         checked.hasAlerted = alerts.size() > alertsBefore;
         station.mayNeedPasses = std::ranges::max(station.passesNeeded) > 0;
     }
     return checked;
+}
+
+/// A learnt limit does not flag what the neighbours share, since that is weather.
+void StationChecks::heedNeighbours(const NeighbourFinding& finding, Verdict& verdict) const
+{
+    verdict[Check::Neighbours] = finding.flag;
+    if (finding.sharesChange && !m_settings.moved && isRaised(verdict[Check::Moved])) {
+        verdict[Check::Moved] = Flag::Pass;
+    }
+    if (finding.sharesLevel && !m_settings.outside && isRaised(verdict[Check::Outside])) {
+        verdict[Check::Outside] = Flag::Pass;
+    }
 }
 
 void StationChecks::clearFlagsThatAreOff(Verdict& verdict) const
@@ -115,9 +128,10 @@ void StationChecks::clearFlagsThatAreOff(Verdict& verdict) const
     }
 }
 
-[[gnu::noinline]] void StationChecks::raise(Station& station, std::string_view name, const Standing& standing,
+[[gnu::noinline]] void StationChecks::raise(Station& station, std::string_view name, const Peers& peers,
                                             const Report& report, std::vector<Alert>& alerts)
 {
+    const Standing& standing = peers.standing;
     for (std::size_t which = 0; which < checkCount; ++which) {
         const Flag flag = station.verdict.flags[which];
         std::uint8_t& passesNeeded = station.passesNeeded[which];
@@ -126,6 +140,10 @@ void StationChecks::clearFlagsThatAreOff(Verdict& verdict) const
                 --passesNeeded;
             }
             continue;
+        }
+        if (static_cast<Check>(which) == Check::Neighbours &&
+            (peers.neighbours == nullptr || !isRaised(peers.neighbours->flag))) {
+            continue; // The flag is that of an earlier report, which this one repeats.
         }
         if (std::exchange(passesNeeded, passesToRearm) > 0 && flag <= station.alerted[which]) {
             continue;
@@ -157,6 +175,9 @@ void StationChecks::clearFlagsThatAreOff(Verdict& verdict) const
         case Check::Moved:
             what = fmt::format("reads {}, far from its usual {}, and the fleet has not moved with it", report.median,
                                textBeside(station.peers.usualMedian(), report.median, 4));
+            break;
+        case Check::Neighbours:
+            what = fmt::format("reads {}, {}", report.median, peers.neighbours->describe(peers.names));
             break;
         default:
             what = fmt::format("reads {} and stays far outside the fleet, whose middle half reads {} to {}",
@@ -212,6 +233,7 @@ void StationChecks::renumber(const std::vector<StationId>& old)
 {
     m_stations = renumbered(std::move(m_stations), old);
     m_silence.renumber(old);
+    m_neighbours.renumber(old);
     rankAll();
 }
 

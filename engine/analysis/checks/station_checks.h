@@ -1,8 +1,10 @@
 #pragma once
 
+#include "engine/analysis/checks/neighbours/neighbour_check.h"
 #include "engine/analysis/checks/peer_checks.h"
 #include "engine/analysis/checks/qartod.h"
 #include "engine/analysis/checks/silence_check.h"
+#include "engine/core/station_names.h"
 
 #include <limits>
 
@@ -17,7 +19,7 @@ struct Verdict {
     /// In the order of Check. The spike flag is about the station's previous report.
     std::array<Flag, checkCount> flags = {Flag::NotEvaluated, Flag::NotEvaluated, Flag::NotEvaluated,
                                           Flag::NotEvaluated, Flag::NotEvaluated, Flag::NotEvaluated,
-                                          Flag::NotEvaluated};
+                                          Flag::NotEvaluated, Flag::NotEvaluated};
 
     Flag& operator[](Check check) { return flags[static_cast<std::size_t>(check)]; }
     Flag operator[](Check check) const { return flags[static_cast<std::size_t>(check)]; }
@@ -27,17 +29,27 @@ struct Verdict {
 
 /// Runs every check on every update, and makes an alert when a station's flag goes up.
 ///
-/// Every change of a station's median goes to rank() first, then to update(), withdraw(), set() or forget(), and last
-/// to silence(). Each of the three needs only what the one before returns, so each may be on another thread.
+/// Every change of a station's median goes to neighbours() and rank() first, then to update(), withdraw(), set() or
+/// forget(), and last to silence(). Each needs only what those before it return, so each may be on another
+/// thread.
 class StationChecks {
 public:
     explicit StationChecks(const CheckSettings& settings);
 
     /// The median is NaN if the station holds no readings.
     Standing rank(StationId id, double median) { return m_ranks.set(id, median); }
+    NeighbourCheck& neighbours() { return m_neighbours; }
+    /// What rank() and neighbours() have made of an update.
+    struct Peers {
+        const Standing& standing;
+        /// Null if no station has a position.
+        const NeighbourFinding* neighbours = nullptr;
+        /// The fleet's, for an alert to name the neighbours by.
+        StationNames::View names = {};
+    };
     /// The update gets its flags whether or not it may alert.
-    CheckedUpdate update(StationId id, std::string_view name, const Report& report, const Standing& standing,
-                         bool mayAlert, std::vector<Alert>& alerts);
+    CheckedUpdate update(StationId id, std::string_view name, const Report& report, const Peers& peers, bool mayAlert,
+                         std::vector<Alert>& alerts);
     /// Call it a few updates ahead, so that the state of a station in a large fleet is in the cache by then.
     void prefetch(StationId id) const;
     /// Handles an empty update.
@@ -70,7 +82,7 @@ public:
         }
         archive(m_stations, m_silence.m_dataWatch, m_repeatShare, m_usualChange, m_reports);
         if (!isVersion1(archive)) {
-            archive(m_silence.m_flaggedAndForgotten);
+            archive(m_silence.m_flaggedAndForgotten, m_neighbours);
         }
         if constexpr (Archive::is_loading::value) {
             finishLoading();
@@ -96,8 +108,17 @@ private:
         template <typename Archive>
         void serialize(Archive& archive)
         {
-            archive(SavedReading{verdict.median}, verdict.percentile, verdict.flags, series, peers, passesNeeded,
-                    alerted, savedFlagged);
+            const auto archiveEach = [&archive](auto& ofChecks) { // Version 1 lacks the last check.
+                for (std::size_t which = 0; which < checkCount - (isVersion1(archive) ? 1 : 0); ++which) {
+                    archive(ofChecks[which]);
+                }
+            };
+            archive(SavedReading{verdict.median}, verdict.percentile);
+            archiveEach(verdict.flags);
+            archive(series, peers);
+            archiveEach(passesNeeded);
+            archiveEach(alerted);
+            archive(savedFlagged);
             if (!isVersion1(archive)) {
                 archive(savedWasLive);
             }
@@ -105,7 +126,8 @@ private:
     };
 
     Station& at(StationId id);
-    void raise(Station& station, std::string_view name, const Standing& standing, const Report& report,
+    void heedNeighbours(const NeighbourFinding& finding, Verdict& verdict) const;
+    void raise(Station& station, std::string_view name, const Peers& peers, const Report& report,
                std::vector<Alert>& alerts);
     void clearFlagsThatAreOff(Verdict& verdict) const;
     void rankAll();
@@ -119,9 +141,10 @@ private:
     double m_repeatShare = 0.5;
     double m_usualChange = 0;
     std::uint64_t m_reports = 0;
-    /// Neither shares a cache line with the rest, since other threads write to them.
+    /// These share no cache line with the rest, since other threads write to them.
     alignas(128) SilenceCheck m_silence;
     alignas(128) FleetRanks m_ranks;
+    alignas(128) NeighbourCheck m_neighbours;
 };
 
 } // namespace tidemark

@@ -3,10 +3,14 @@
 #include "engine/analysis/saved_reading.h"
 #include "engine/core/time.h"
 
+#include <array>
 #include <cstdint>
 #include <limits>
 
 namespace tidemark {
+
+inline constexpr std::array<std::string_view, 3> stationForecastColumns = {"station_forecast", "station_low",
+                                                                           "station_high"};
 
 /// All three are NaN while there is no forecast.
 struct Forecast {
@@ -21,6 +25,14 @@ struct Forecast {
     }
 };
 
+/// A station's last report, and the forecast that was made from it.
+struct StationOutlook {
+    Time from;
+    double value = 0;
+    Time until;
+    Forecast forecast;
+};
+
 /// The score of the forecasts whose outcome is known. Only the last forecast of each tick counts.
 struct ForecastScore {
     std::uint64_t forecasts = 0;
@@ -29,7 +41,7 @@ struct ForecastScore {
     double error = 0;
     double errorOfPersistence = 0;
 
-    /// Below 1 is better than forecasting "no change". Empty until the median has changed.
+    /// Below 1 is better than forecasting "no change". Empty until the value has changed.
     std::optional<double> relativeError() const
     {
         return errorOfPersistence > 0 ? std::optional(error / errorOfPersistence) : std::nullopt;
@@ -47,6 +59,8 @@ struct ForecastStatus {
     /// Empty until the horizon has been chosen.
     std::optional<Duration> horizon;
     ForecastScore score;
+    /// See StationObserver::setMayGiveUp().
+    bool hasGivenUp = false;
 
     /// "0.64 times the error of persistence; the interval held in 90.2% of 720 forecasts", or that it is warming up.
     std::string describe() const;

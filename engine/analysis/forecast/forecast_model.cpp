@@ -21,12 +21,8 @@ constexpr std::array<std::span<const Feature>, ForecastModel::regressions> input
 
 constexpr double scaleLookback = 24;
 constexpr double memberErrorLookback = 100;
-constexpr double gainLookback = 400;
 /// A member's weight falls with this power of its error.
 constexpr double sharpness = 10;
-/// Trust grows from none to full between these t-statistics of the gain.
-constexpr double firstTrusted = 0.25;
-constexpr double fullyTrusted = 1.75;
 
 using Inputs = std::array<double, RidgeRegression::mostInputs>;
 
@@ -47,7 +43,7 @@ ForecastModel::Prediction ForecastModel::predict(const Features& features) const
     }
     prediction.ofMembers.back() = features[ToLastWeek];
     prediction.blend = std::inner_product(m_weights.begin(), m_weights.end(), prediction.ofMembers.begin(), 0.0);
-    prediction.change = m_trust * prediction.blend;
+    prediction.change = m_trust.share() * prediction.blend;
     return prediction;
 }
 
@@ -83,13 +79,7 @@ void ForecastModel::weigh(const Prediction& made, double change)
         weight /= total;
     }
 
-    const double gain = (std::abs(change) - std::abs(change - made.blend)) / m_scale;
-    const double weight = weightOf(m_samples, gainLookback);
-    updateMean(m_gain, gain, weight);
-    updateMean(m_squaredGain, gain * gain, weight);
-    // Overlapping forecasts have similar errors, so only about half of them count as independent evidence.
-    const double standardError = std::sqrt(std::max(m_squaredGain - m_gain * m_gain, tiny) * 2 * weight);
-    m_trust = std::clamp((m_gain / standardError - firstTrusted) / (fullyTrusted - firstTrusted), 0.0, 1.0);
+    m_trust.learn((std::abs(change) - std::abs(change - made.blend)) / m_scale, m_samples);
 }
 
 } // namespace tidemark

@@ -2,6 +2,7 @@
 
 #include "engine/analysis/forecast/ridge_regression.h"
 #include "engine/analysis/forecast/series_features.h"
+#include "engine/analysis/forecast/trust.h"
 
 namespace tidemark {
 
@@ -33,7 +34,7 @@ public:
     template <typename Archive>
     void serialize(Archive& archive)
     {
-        archive(m_regressions, m_samples, m_scale, m_errors, m_weights, m_gain, m_squaredGain, m_trust);
+        archive(m_regressions, m_samples, m_scale, m_errors, m_weights, m_trust);
     }
 
 private:
@@ -45,10 +46,7 @@ private:
     double m_scale = 0;
     std::array<double, members> m_errors = {};
     std::array<double, members> m_weights = {};
-    /// The mean and the mean square of what the blend gains over "no change".
-    double m_gain = 0;
-    double m_squaredGain = 0;
-    double m_trust = 0;
+    Trust m_trust;
 };
 
 } // namespace tidemark

@@ -31,13 +31,16 @@ double modelValueOf(double median, bool isWide)
 
 std::string ForecastStatus::describe() const
 {
+    if (hasGivenUp) {
+        return "off, since so large or fast a fleet must be given a horizon";
+    }
     if (score.forecasts == 0) {
         return "warming up";
     }
     const std::optional<double> relative = score.relativeError();
     return fmt::format("{}; the interval held in {:.1f}% of {} forecast{}",
                        relative ? fmt::format("{:.2f} times the error of persistence", *relative)
-                                : "the median has not changed within a horizon",
+                                : "nothing has changed within a horizon",
                        100 * score.coverage(), score.forecasts, score.forecasts == 1 ? "" : "s");
 }
 
@@ -55,25 +58,15 @@ ForecastStatus Forecaster::status() const
 
 bool Forecaster::chooseHorizon(Time clock, std::uint32_t station)
 {
-    m_firstClock = m_updates++ == 0 ? clock : m_firstClock;
-    m_stations = std::max<std::uint64_t>(m_stations, station + 1);
-    if (m_updates < 4 * m_stations + 4 || clock == m_firstClock) {
-        return false;
+    const std::optional<Duration> chosen = m_choice.next(clock, station + 1);
+    if (chosen) {
+        m_horizon = *chosen;
+        m_features = SeriesFeatures(tickLength());
     }
-    const double gap = toSeconds(elapsed(m_firstClock, clock)) * static_cast<double>(m_stations) /
-                       static_cast<double>(m_updates - m_stations);
-    for (const Duration round :
-         std::initializer_list<Duration>{1s, 10s, 1min, 10min, 1h, 6h, 12h, 24h, 7 * 24h, 180 * 24h}) {
-        m_horizon = round;
-        if (toSeconds(round) >= 2 * gap) {
-            break;
-        }
-    }
-    m_features = SeriesFeatures(tickLength());
-    return true;
+    return chosen.has_value();
 }
 
-Forecast Forecaster::next(Time clock, double median, std::uint32_t station)
+Forecast Forecaster::next(Time clock, double median, std::uint32_t station, double byStations)
 {
     if (m_horizon == 0ns && !chooseHorizon(clock, station)) {
         return {};
@@ -85,6 +78,7 @@ Forecast Forecaster::next(Time clock, double median, std::uint32_t station)
         moveTo(clock, held ? median : m_lastKnownMedian);
     }
     m_median = median;
+    m_byStations = byStations;
     m_lastKnownMedian = held ? median : m_lastKnownMedian;
     return shownFor(median, m_wide);
 }
@@ -111,7 +105,8 @@ bool Forecaster::isReady() const
 
 Forecast Forecaster::forecastFor(double median, bool isWide) const
 {
-    const double value = median + m_line.change + m_line.slope * (median - m_line.from);
+    const double own = median + m_line.change + m_line.slope * (median - m_line.from);
+    const double value = own + m_opinion.correction(own - median, m_byStations);
     return {rounded(value, isWide), rounded(value - m_line.radius, isWide), rounded(value + m_line.radius, isWide)};
 }
 
@@ -171,6 +166,8 @@ void Forecaster::endTick(bool hadUpdates)
         pending.clipped = m_clipped;
         pending.features = m_features.at(m_tick, m_clipped);
         pending.prediction = m_model.predict(pending.features);
+        pending.byStations = m_byStations;
+        pending.correction = m_opinion.correction(pending.prediction.change, m_byStations);
         pending.forecast = forecastFor(m_median, m_wide);
     }
     // Samples are one tick less than a cell apart, so that they cover every phase of a periodic series.
@@ -190,7 +187,8 @@ void Forecaster::settle(const PendingForecast& pending)
     if (pending.sampled) {
         const double change = m_clipped - pending.clipped;
         m_model.learn(pending.features, pending.prediction, change);
-        m_interval.learn(std::abs(change - pending.prediction.change),
+        m_opinion.learn(pending.prediction.change, pending.byStations, change);
+        m_interval.learn(std::abs(change - pending.prediction.change - pending.correction),
                          pending.scored ? std::optional(covered) : std::nullopt);
     }
     if (pending.scored) {

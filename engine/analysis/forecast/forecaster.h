@@ -4,6 +4,8 @@
 #include "engine/analysis/forecast/forecast.h"
 #include "engine/analysis/forecast/forecast_interval.h"
 #include "engine/analysis/forecast/forecast_model.h"
+#include "engine/analysis/forecast/horizon_choice.h"
+#include "engine/analysis/forecast/second_opinion.h"
 
 namespace tidemark {
 
@@ -16,7 +18,10 @@ public:
     explicit Forecaster(std::optional<Duration> horizon);
 
     /// The clock must not go back. The median is NaN if no readings are held. `station` is the update's station.
-    Forecast next(Time clock, double median, std::uint32_t station);
+    /// `byStations` is the change that the stations' own forecasts expect over this horizon, or NaN.
+    Forecast next(Time clock, double median, std::uint32_t station, double byStations = NAN);
+    /// Zero until it has been chosen.
+    Duration horizon() const { return m_horizon; }
 
     /// The forecast from a median that does not last, and so is not learnt from.
     Forecast peek(double median) const;
@@ -27,7 +32,7 @@ public:
     void serialize(Archive& archive)
     {
         const Duration before = m_horizon;
-        archive(m_horizon, m_firstClock, m_updates, m_stations);
+        archive(m_horizon, m_choice);
         if (m_horizon != before) {
             if (m_horizon < Duration(ticksAhead)) {
                 throw DamagedState();
@@ -38,7 +43,7 @@ public:
                 SavedNumber{m_lastKnownMedian}, SavedNumber{m_clipped}, SavedNumber{m_lastCellEnd}, m_lastUpdated,
                 m_largestChange, m_line, m_pending);
         if (!isVersion1(archive)) {
-            archive(m_wide);
+            archive(m_wide, m_byStations, m_opinion);
         }
     }
 
@@ -68,11 +73,17 @@ private:
         Features features;
         ForecastModel::Prediction prediction;
         Forecast forecast;
+        double byStations = NAN;
+        /// What that has added to the predicted change.
+        double correction = 0;
 
         template <typename Archive>
         void serialize(Archive& archive)
         {
             archive(made, sampled, scored, SavedNumber{median}, SavedNumber{clipped}, features, prediction, forecast);
+            if (!isVersion1(archive)) {
+                archive(byStations, correction);
+            }
         }
     };
 
@@ -86,11 +97,8 @@ private:
     Forecast shownFor(double median, bool isWide) const;
     bool isReady() const;
 
-    /// Zero until it has been chosen from the next three members.
     Duration m_horizon;
-    Time m_firstClock;
-    std::uint64_t m_updates = 0;
-    std::uint64_t m_stations = 0;
+    HorizonChoice m_choice;
 
     SeriesFeatures m_features;
     ForecastModel m_model;
@@ -111,6 +119,9 @@ private:
     std::uint64_t m_lastUpdated = 0;
     double m_largestChange = 0;
     Line m_line;
+    /// As of the last update.
+    double m_byStations = NAN;
+    SecondOpinion m_opinion;
     std::array<PendingForecast, ticksAhead> m_pending;
 };
 

@@ -3,7 +3,8 @@
 namespace tidemark {
 
 Channels::Channels(const EngineSettings& settings, const Clock& clock)
-    : m_settings(settings), m_clock(clock), m_cap(settings.memoryBytes, settings.snapshots)
+    : m_settings(settings), m_clock(clock),
+      m_cap(settings.memoryBytes, settings.snapshots, settings.prediction.stationForecast)
 {
     settings.prediction.validate(settings.quantiles, settings.recordedOutputs);
     m_first = open({});

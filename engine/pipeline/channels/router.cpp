@@ -262,7 +262,9 @@ void Router::countLoad(const Channel& channel, bool adds)
 std::size_t Router::stationsForAChannel() const
 {
     constexpr std::size_t withAForecast = 128;
-    return m_settings.prediction.forecast ? withAForecast : 4;
+    constexpr std::size_t forAStationForecast = 32;
+    return (m_settings.prediction.forecast ? withAForecast : 4) +
+           (m_settings.prediction.stationForecast ? forAStationForecast : 0);
 }
 
 bool Router::hasRoomForChannels(std::size_t count) const

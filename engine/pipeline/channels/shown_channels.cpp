@@ -128,6 +128,9 @@ std::function<void()> ShownChannels::beginSnapshot(SnapshotBuilder& history, boo
                     withCounterpart(checks->flagsOf(static_cast<StationId>(snapshot.firstRow + i)), ofRows[i]).raised();
             }
         }
+        for (std::size_t i = 0; shown != nullptr && i < notes.shownIds.size(); ++i) {
+            snapshot.traces[i].outlook = shown->analysis.outlookOf(notes.shownIds[i]);
+        }
         for (std::size_t i = 0; i < ofTraces.size(); ++i) {
             if (std::optional<Verdict>& verdict = snapshot.traces[i].verdict) {
                 verdict = withCounterpart(*verdict, ofTraces[i]);

@@ -117,7 +117,7 @@ private slots:
             QVERIFY(hour < 30 || (forecast.value == 2.5 && forecast.lower == 2.5 && forecast.upper == 2.5));
         }
         QVERIFY(std::isnan(forecaster.next(Time(48h), NAN, 0).upper));
-        QVERIFY(forecaster.status().describe().starts_with("the median has not changed"));
+        QVERIFY(forecaster.status().describe().starts_with("nothing has changed"));
     }
 
     void aLeapOfTheClockIsSurvived()

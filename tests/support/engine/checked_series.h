@@ -10,7 +10,7 @@ namespace tidemark::test {
 inline const Verdict& takeUpdate(StationChecks& checks, StationId id, std::string_view name, const Report& report,
                                  std::vector<Alert>& alerts)
 {
-    const CheckedUpdate checked = checks.update(id, name, report, checks.rank(id, report.median), true, alerts);
+    const CheckedUpdate checked = checks.update(id, name, report, {checks.rank(id, report.median)}, true, alerts);
     checks.silence().hear(id, report.time, report.median, {}, checked);
     return checks.lastVerdict(id);
 }

@@ -17,6 +17,7 @@ struct Scripted {
     std::vector<float> readings;
     /// If there are any, they take the place of `readings`.
     std::vector<double> wide = {};
+    std::optional<Location> location = std::nullopt;
 
     Readings sent() const { return wide.empty() ? Readings(readings) : Readings(wide); }
 };
@@ -33,6 +34,7 @@ inline void sendScripted(const Scripted& update, SourceOutput& output)
     const Readings readings = update.sent();
     SourceStep step{update.time, output.station(update.station), static_cast<std::uint32_t>(readings.size())};
     step.width = readings.width();
+    step.location = update.location;
     output.send(step, [&](ReadingRoom room) { room.fill(readings); });
 }
 

@@ -38,6 +38,7 @@ EngineSettings settingsOf(const Workspace& workspace, bool forWindow, bool alert
     settings.quantiles = quantiles.value_or(settings.quantiles);
     PredictionSettings& prediction = settings.prediction;
     prediction.forecast = workspace.forecast.value_or(forWindow && medianAmong(withMedian(settings.quantiles)));
+    prediction.stationForecast = workspace.stationForecast.value_or(forWindow && !settings.memoryBytes);
     prediction.checks =
         workspace.checks.value_or(forWindow || alerting || prediction.flags || !prediction.limits.empty());
     const bool mayNeedOutputs = workspace.sources.size() == 1 && !prediction.rules.empty();

@@ -48,9 +48,10 @@ void putIf(bool wanted, QJsonObject& object, const QString& key, const QJsonValu
 std::vector<const Setting*> settingsByKey(bool ofSource)
 {
     // The message about an unknown key lists the known ones in this order. A key that is not named here comes last.
-    static const Texts order = splitList("speed,from,to,every,follow,strict,backend,quantiles,expire,deadline,batch,"
-                                         "threads,resident,device,gpu-memory,gpu-timeout,memory,forecast,checks,"
-                                         "check,alert,flags");
+    static const Texts order =
+        splitList("speed,from,to,every,follow,strict,backend,quantiles,expire,deadline,batch,"
+                  "threads,resident,device,gpu-memory,gpu-timeout,memory,forecast,station-forecast,"
+                  "checks,check,alert,flags");
     std::vector<const Setting*> settings;
     for (const Setting& setting : settingsTable()) {
         if (setting.isOfSource() == ofSource) {
