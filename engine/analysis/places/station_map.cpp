@@ -129,7 +129,7 @@ std::span<StationMap::Neighbour> StationMap::findNeighbours(StationId id, std::s
     station.build = m_builds;
     // A search costs as much as several updates. If a large fleet searched all at once, the engine would stall.
     constexpr std::uint32_t shortestWait = 64;
-    const std::uint32_t asGoodAsRandom = std::bit_cast<std::uint32_t>(station.point.x);
+    const auto asGoodAsRandom = std::bit_cast<std::uint32_t>(station.point.x);
     station.updatesToWait =
         static_cast<std::uint8_t>(m_located < largeFleet ? 0 : shortestWait + asGoodAsRandom % (2 * shortestWait));
     constexpr float jitterOfAFix = 0.1F;
