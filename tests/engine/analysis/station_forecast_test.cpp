@@ -326,6 +326,31 @@ private slots:
         QVERIFY(observerOf(100, 1000, 1ms, true).hasGivenUp());
     }
 
+    void renumberingChangesNothingForAStationThatGetsItsPositionLate()
+    {
+        for (int start = 10; start < 26; start += 4) {
+            // The last station joins late and without a position, and some of its later neighbours fall silent.
+            Reports reports = MadeUpWeather{.stations = 12, .hours = 160}.reports();
+            std::erase_if(reports, [start](const WeatherReport& one) {
+                return one.station == 11 ? one.time < MadeUpWeather::timeAt(start)
+                                         : one.station < 4 && one.time > MadeUpWeather::timeAt(54);
+            });
+            for (WeatherReport& one : reports) {
+                one.location = one.station == 11 && one.time < MadeUpWeather::timeAt(70) ? std::nullopt : one.location;
+            }
+            const auto rest =
+                std::ranges::lower_bound(reports, MadeUpWeather::timeAt(start + 9), {}, &WeatherReport::time);
+            Forecaster first(6h);
+            forecastsOf({reports.begin(), rest}, first);
+            Forecaster second = first;
+            std::vector<StationId> same(12);
+            std::iota(same.begin(), same.end(), 0);
+            second.model.renumber(same);
+            QCOMPARE(textsOf(forecastsOf({rest, reports.end()}, second)),
+                     textsOf(forecastsOf({rest, reports.end()}, first)));
+        }
+    }
+
     void savingAndRenumberingChangeNothing()
     {
         Reports reports = MadeUpWeather{.stations = 30, .hours = 120}.reports();

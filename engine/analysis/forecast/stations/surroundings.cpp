@@ -130,9 +130,11 @@ void Surroundings::exchange(StationId id, Observation& seen)
     for (std::size_t i = 0; i < m_fleet.size(); ++i) {
         features.set(Input::FleetOver2, m_fleet[i], i);
     }
-    if (id >= m_neighbours.size()) {
+    if (m_neighbours.empty()) {
         return;
     }
+    m_neighbours.resize(
+        m_shared.size()); // Its length must not decide whose reports are counted, since a seek changes it.
     const auto set = [&features](Input input, float number, std::size_t later) {
         features.set(input, static_cast<double>(number), later);
     };
