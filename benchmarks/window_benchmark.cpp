@@ -43,8 +43,8 @@ Workspace workspaceFor(const std::string& input, std::optional<double> speed = m
 {
     Workspace workspace;
     workspace.sources = {{{input}, {}, speed}};
-    workspace.forecast = workspace.stationForecast = workspace.checks =
-        true; // The window's defaults, so that `run` does the same work.
+    // The window's defaults, so that `run` does the same work.
+    workspace.forecast = workspace.stationForecast = workspace.checks = true;
     workspace.view.size = screenSize;
     return workspace;
 }

@@ -13,6 +13,12 @@ namespace {
 
 constexpr double noValue = std::numeric_limits<double>::quiet_NaN();
 
+StationId stationToPrefetch(std::span<const Step> steps, std::size_t i)
+{
+    constexpr std::size_t ahead = 8;
+    return stepAhead(steps, i, ahead).header.station;
+}
+
 void writeVerdict(const Verdict& verdict, std::span<double> columns)
 {
     columns[0] = verdict.median;
@@ -69,7 +75,7 @@ void Analysis::check(const AppliedBatch& applied, Examination& examination)
     examination.checked.resize(applied.steps.size());
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {
         prefetchAfter(applied.steps, i);
-        m_checks->prefetch(stepAhead(applied.steps, i, 8).header.station);
+        m_checks->prefetch(stationToPrefetch(applied.steps, i));
         if (const Step& step = applied.steps[i]; step.isUpdateOrWarmUp()) {
             checkUpdate(applied, i, examination);
         } else if (step.marks.forgets) {
@@ -150,7 +156,7 @@ void Analysis::hearUpdate(const AppliedBatch& applied, std::size_t i, const std:
 {
     const Step& step = applied.steps[i];
     SilenceCheck& silence = m_checks->silence();
-    silence.prefetch(stepAhead(applied.steps, i, 8).header.station);
+    silence.prefetch(stationToPrefetch(applied.steps, i));
     if (step.marks.restartsClock) {
         silence.restartDataClock(step.clock);
     }

@@ -64,13 +64,13 @@ PredictionStatus EngineCore::prediction() const
                 flagged.insert(channel.fleet.names()[id]);
             }
         }
-        if (const std::optional<ForecastStatus> forecast = channel.analysis.forecast();
-            forecast && channel.id > 0 && !channel.isGroup()) {
-            status.forecastsOfVariables.emplace_back(channel.name.variable, *forecast);
+    }
+    for (const Channel* const whole : m_channels.wholeFleets().subspan(1)) {
+        if (const std::optional<ForecastStatus> forecast = whole->analysis.forecast()) {
+            status.forecastsOfVariables.emplace_back(whole->name.variable, *forecast);
         }
-        if (const std::optional<ForecastStatus> forecast = channel.analysis.stationForecast();
-            forecast && channel.id > 0 && !channel.isGroup()) {
-            status.stationForecastsOfVariables.emplace_back(channel.name.variable, *forecast);
+        if (const std::optional<ForecastStatus> forecast = whole->analysis.stationForecast()) {
+            status.stationForecastsOfVariables.emplace_back(whole->name.variable, *forecast);
         }
     }
     if (m_channels.wholeFleets().size() > 1 && m_channels.first().fleet.known() == 0) {
