@@ -21,6 +21,9 @@ MonitorOutputs::MonitorOutputs(const MonitorOptions& options, const EngineSettin
         m_publisher = std::make_unique<Publisher>(Url::parse(options.publishUrl), options.publishEvery,
                                                   settings.quantiles, onNote);
     }
+    for (const std::string& url : options.alertsUrls) {
+        m_alertSenders.push_back(std::make_unique<AlertSender>(Url::parse(url), onNote));
+    }
     if (!options.alertsFile.empty()) {
         const std::string path = options.alertsFile == "-" ? standardOutput : options.alertsFile;
         const GivesUp givesUp = isOpenAs(path, STDOUT_FILENO) ? givesUpOnStandardOutput : givesUpOnFile;
@@ -45,7 +48,19 @@ std::vector<BatchObserver*> MonitorOutputs::observers()
 {
     std::vector<BatchObserver*> all = {m_publisher.get(), m_alerts ? &*m_alerts : nullptr};
     std::erase(all, nullptr);
+    for (const auto& sender : m_alertSenders) {
+        all.push_back(sender.get());
+    }
     return all;
+}
+
+std::optional<std::uint64_t> MonitorOutputs::unsentAlerts() const
+{
+    std::optional<std::uint64_t> unsent;
+    for (const auto& alerts : m_alertSenders) {
+        unsent = unsent.value_or(0) + alerts->sender().unsent();
+    }
+    return unsent;
 }
 
 bool MonitorOutputs::finish()
@@ -60,6 +75,13 @@ bool MonitorOutputs::finish()
     if (m_alerts) {
         m_alerts->finish();
         problems.push_back(m_alerts->problem());
+    }
+    for (const auto& alerts : m_alertSenders) {
+        alerts->finish(givesUpOnBacklog);
+        if (const MessageSender& sender = alerts->sender(); !sender.problem().empty()) {
+            problems.push_back(
+                fmt::format("not all alerts were sent: {}; unsent: {}", sender.problem(), sender.unsent()));
+        }
     }
     std::erase(problems, "");
     for (const std::string& problem : problems) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/options.h"
-#include "engine/outputs/alert_output.h"
+#include "engine/outputs/alert_sender.h"
 
 namespace tidemark {
 
@@ -13,9 +13,11 @@ public:
     std::vector<BatchObserver*> observers();
     /// Null without --publish.
     const Publisher* publisher() const { return m_publisher.get(); }
-    /// Null without --alerts.
+    /// Null unless --alerts names a file.
     const AlertOutput* alerts() const { return m_alerts ? &*m_alerts : nullptr; }
 
+    /// Valid after finish(). Empty unless --alerts names a URL.
+    std::optional<std::uint64_t> unsentAlerts() const;
     /// The latest message about an output since the last call, if any. Each has also been printed.
     std::optional<std::string> takeNews();
 
@@ -29,6 +31,7 @@ private:
     std::optional<std::string> m_news;
     std::unique_ptr<Publisher> m_publisher;
     std::optional<AlertOutput> m_alerts;
+    std::vector<std::unique_ptr<AlertSender>> m_alertSenders;
 };
 
 } // namespace tidemark

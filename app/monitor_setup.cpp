@@ -12,18 +12,25 @@ std::vector<std::string> inputFilesOf(const MonitorOptions& options)
     std::vector<std::string> inputs = filesNamedByUrl(options.publishUrl);
     inputs.insert(inputs.end(),
                   {options.workspaceFile, options.engine.prediction.predictor, options.engine.rosterFile});
+    for (const std::string& url : options.alertsUrls) {
+        std::ranges::move(filesNamedByUrl(url), std::back_inserter(inputs));
+    }
     for (const SourceSpec& source : allSources(options)) {
         std::ranges::move(filesReadBy(source), std::back_inserter(inputs));
     }
     return inputs;
 }
 
-EngineSettings prepareMonitoring(const MonitorOptions& options, const std::string& ownFile, bool forWindow)
+EngineSettings engineSettingsOf(const MonitorOptions& options, bool forWindow)
 {
     const Workspace wanted{
         options, allSources(options), {}, options.workspace ? options.workspace->groups : std::vector<UserGroup>()};
-    EngineSettings settings = settingsOf(wanted, forWindow, !options.alertsFile.empty());
+    return settingsOf(wanted, forWindow, options.sendsAlerts());
+}
 
+EngineSettings prepareMonitoring(const MonitorOptions& options, const std::string& ownFile, bool forWindow)
+{
+    EngineSettings settings = engineSettingsOf(options, forWindow);
     std::vector<std::string> inputs = inputFilesOf(options);
     inputs.push_back(settings.prediction.predictor);
     checkOutputFiles({{ownFile},

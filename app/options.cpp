@@ -1,5 +1,6 @@
 #include "app/options.h"
 
+#include "app/service/service_values.h"
 #include "app/workspace_options.h"
 #include "engine/bench/benchmark.h"
 #include "engine/core/text.h"
@@ -106,9 +107,10 @@ WireFormat parseFormat(const std::string& text)
 
 void addInputOptions(CLI::App& app, InputOptions& options)
 {
-    app.add_option("INPUT", options.source.inputs,
-                   "Recordings, files or folders, - for standard input, sim:ocean, sim:uniform, noaa:latest, or a URL: "
-                   "udp, tcp, tcp-listen, shm, serial, http(s), mqtt(s), kafka")
+    app.add_option(
+           "INPUT", options.source.inputs,
+           "Recordings, stores, files or folders, - for standard input, sim:ocean, sim:uniform, noaa:latest, or a URL: "
+           "udp, tcp, tcp-listen, shm, serial, http(s), mqtt(s), kafka")
         ->type_name("");
     addSection(app, SettingSection::Reading, options, "Reading (for one input alone: 'FILE?value=temp&wide')");
     addSection(app, SettingSection::RawBinary, options, "Raw binary");
@@ -135,7 +137,16 @@ void addPredictionOptions(CLI::App& app, MonitorOptions& options)
         noChecks->excludes(optionFor(setting.name));
     }
     addSection(app, SettingSection::Rules, options, heading);
-    addText(app, "--alerts", "FILE", "Append the alerts as JSON lines", options.alertsFile)->group(heading);
+    addOption(app, "--alerts", "FILE|URL", "Append the alerts as JSON lines, or send each to a URL as for --publish",
+              [&options](const std::string& text) {
+                  if (!Url::schemeOf(text).empty()) {
+                      options.alertsUrls.push_back(text);
+                  } else if (!std::exchange(options.alertsFile, text).empty()) {
+                      throw std::invalid_argument("give one file, and any number of URLs");
+                  }
+              })
+        ->trigger_on_parse()
+        ->group(heading);
 }
 
 /// A workspace may give what an option needs, so this waits until its settings have been merged in.
@@ -217,6 +228,7 @@ Command parseWindowOnto(const Arguments& arguments, WindowOptions options)
                  "tidemark");
     app.footer("Other commands, each with its own --help:\n"
                "  tidemark run INPUT...       No window: one CSV row for each update\n"
+               "  tidemark serve INPUT...     The same as a service, which goes on from its --store after a restart\n"
                "  tidemark send INPUT...      Play the updates to a socket, a broker or a file\n"
                "  tidemark report REC...      Timing charts of recordings\n"
                "  tidemark bench              Measure this machine\n"
@@ -231,16 +243,44 @@ Command parseWindowOnto(const Arguments& arguments, WindowOptions options)
     return parse(app, arguments, options);
 }
 
-Command parseRunOnto(const Arguments& arguments, RunOptions options)
+void addRunOptions(CLI::App& app, RunOptions& options)
 {
-    CLI::App app("Prints one CSV row for each update, and a summary on standard error.", "tidemark run");
     options.source.speed = maxSpeed;
     addMonitorOptions(app, options);
     app.get_option("--speed")->description(helpFor(settingNamed("speed"), "max"));
     app.get_option("INPUT")->required();
     app.add_flag("--quiet", options.quiet, "Print no rows");
     addText(app, "--sorted", "FILE", "Write the final index as value,station", options.sortedFile);
+}
+
+Command parseRunOnto(const Arguments& arguments, RunOptions options)
+{
+    CLI::App app("Prints one CSV row for each update, and a summary on standard error.", "tidemark run");
+    addRunOptions(app, options);
     return parse(app, arguments, options);
+}
+
+Command parseServeOnto(const Arguments& arguments, ServeOptions options)
+{
+    CLI::App app("Does what tidemark run does, records it in a store, and goes on from there after a restart.\n"
+                 "SIGHUP reads the workspace and the roster again.",
+                 "tidemark serve");
+    const std::string heading = "Service";
+    addText(app, "--store", "DIR", "The folder to record to and go on from", options.store)->required()->group(heading);
+    addOption(app, "--keep", "TIME|SIZE", "Drop the oldest data beyond this: 30d, 100G or 30d,100G (keep all)",
+              [&](const std::string& text) { options.keep = parseKeepLimit(text); })
+        ->group(heading);
+    addOption(app, "--metrics", "[HOST:]PORT", "Serve /metrics for Prometheus, and /health (host: 127.0.0.1)",
+              [&](const std::string& text) { options.metrics = parseListeningAddress(text); })
+        ->group(heading);
+    addRunOptions(app, options);
+    options.arguments = arguments;
+    return parse(app, arguments, options);
+}
+
+Command parseServe(const Arguments& arguments)
+{
+    return parseWithWorkspace(arguments, parseServeOnto);
 }
 
 Command parseRun(const Arguments& arguments)
@@ -272,7 +312,10 @@ Command parseReport(const Arguments& arguments)
     CLI::App app("Draws the timing charts of recordings, overlaid.", "tidemark report");
     ReportOptions options;
     constexpr int mostOverlaid = 8;
-    app.add_option("RECORDING", options.recordings, "Up to 8")->type_name("")->required()->expected(1, mostOverlaid);
+    app.add_option("RECORDING", options.recordings, "Up to 8 recordings or stores")
+        ->type_name("")
+        ->required()
+        ->expected(1, mostOverlaid);
     addText(app, "--out", "FILE", "Its extension picks the format: .html, .png, .svg, .pdf, .csv or .hgrm", options.out)
         ->required();
     const std::string charts = "latency, percentiles, stages, rate or memory";
@@ -368,11 +411,9 @@ Command parseDoctor(const Arguments& arguments)
 
 Command parseCommandLine(Arguments arguments)
 {
-    const std::map<std::string, Command (*)(const Arguments&)> commands = {{"run", parseRun},
-                                                                           {"send", parseSend},
-                                                                           {"report", parseReport},
-                                                                           {"bench", parseBench},
-                                                                           {"doctor", parseDoctor}};
+    const std::map<std::string, Command (*)(const Arguments&)> commands = {
+        {"run", parseRun},       {"serve", parseServe}, {"send", parseSend},
+        {"report", parseReport}, {"bench", parseBench}, {"doctor", parseDoctor}};
     const auto command = arguments.empty() ? commands.end() : commands.find(arguments.front());
     if (command == commands.end()) {
         return parseWithWorkspace(arguments, parseWindowOnto);

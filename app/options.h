@@ -1,7 +1,9 @@
 #pragma once
 
 #include "engine/bench/named_workloads.h"
+#include "engine/net/url.h"
 #include "engine/outputs/publisher.h"
+#include "engine/recording/store/keep_limit.h"
 #include "engine/settings/setting_values.h"
 #include "ui/models/workspace/workspace.h"
 #include "ui/reports/timing_charts.h"
@@ -22,12 +24,15 @@ struct MonitorOptions : InputOptions {
     std::string summaryFile;
     std::string recordFile;
     std::string alertsFile;
+    std::vector<std::string> alertsUrls;
     std::string publishUrl;
     PublishEvery publishEvery = std::uint64_t{1};
     /// The workspace among the inputs, if any. Its settings are already merged into these options.
     std::optional<Workspace> workspace;
     std::string workspaceFile;
     bool trust = false;
+
+    bool sendsAlerts() const { return !alertsFile.empty() || !alertsUrls.empty(); }
 };
 
 struct WindowOptions : MonitorOptions {
@@ -37,6 +42,14 @@ struct WindowOptions : MonitorOptions {
 struct RunOptions : MonitorOptions {
     bool quiet = false;
     std::string sortedFile;
+};
+
+struct ServeOptions : RunOptions {
+    std::string store;
+    KeepLimit keep;
+    std::optional<Endpoint> metrics;
+    /// Those after "serve". A reload parses them again, with the workspace as it then is.
+    std::vector<std::string> arguments;
 };
 
 struct SendOptions : InputOptions {
@@ -72,8 +85,8 @@ struct TextToShow {
     std::string text;
 };
 
-using Command =
-    std::variant<WindowOptions, RunOptions, SendOptions, ReportOptions, BenchOptions, DoctorOptions, TextToShow>;
+using Command = std::variant<WindowOptions, RunOptions, ServeOptions, SendOptions, ReportOptions, BenchOptions,
+                             DoctorOptions, TextToShow>;
 
 /// `arguments` do not include the program's name. Throws UsageError.
 Command parseCommandLine(std::vector<std::string> arguments);

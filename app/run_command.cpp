@@ -1,30 +1,12 @@
 #include "app/commands.h"
 
 #include "app/channel_report.h"
-#include "app/message_printer.h"
-#include "app/monitor_outputs.h"
 #include "app/monitor_setup.h"
-#include "app/output_file.h"
+#include "app/plain_run.h"
 #include "app/progress_line.h"
-#include "app/qt_application.h"
 #include "app/signals.h"
 #include "app/stall_limits.h"
 #include "app/standard_error.h"
-#include "app/summary.h"
-#include "app/workspace_options.h"
-#include "engine/core/terminal_text.h"
-#include "engine/formats/text/csv_cells.h"
-#include "engine/outputs/csv_output.h"
-#include "engine/pipeline/engine.h"
-#include "engine/sources/inputs.h"
-#include "engine/sources/presets.h"
-
-#include <fmt/format.h>
-
-#include <unistd.h>
-
-#include <filesystem>
-#include <ostream>
 
 namespace tidemark {
 namespace {
@@ -52,109 +34,41 @@ void explainSilence(const std::vector<SourceStatus>& sources, const Totals& tota
     }
 }
 
-void printAlert(const Alert& alert)
-{
-    printMessage(fmt::format("alert: {} {}", formatTime(alert.time()), alert.message));
-}
-
 /// Prints messages and progress until the sources end, the run is told to stop, or the rows cannot be written.
-void watchUntilDone(Engine& engine, const RunOptions& options, MessagePrinter& messages, const CsvOutput& rows)
+void watchUntilDone(PlainRun& run, const RunOptions& options)
 {
+    Engine& engine = run.engine();
     ProgressLine progress(!options.quiet);
     const Instant deadline = startTimeLimit(options.stopAfter);
     while (!engine.waitUntilDone(std::min<Duration>(20ms, deadline - WallClock::now())) &&
-           WallClock::now() < deadline && !interrupted() && !rows.error()) {
-        messages.printNew(engine);
+           WallClock::now() < deadline && !interrupted() && !run.rows().error()) {
+        run.printNewMessages();
         if (progress.isDue()) {
             progress.show(engine.sources());
         }
     }
 }
 
-bool hasOtherResults(const RunOptions& options)
-{
-    return !options.recordFile.empty() || !options.alertsFile.empty() || !options.publishUrl.empty() ||
-           !options.sortedFile.empty();
-}
-
-void checkRowsWritten(const CsvOutput& rows, const RunOptions& options)
-{
-    if (!rows.error()) {
-        return;
-    }
-    // A reader that has seen enough, such as head, is no failure.
-    if (rows.error() == std::errc::broken_pipe) {
-        if (hasOtherResults(options)) {
-            printMessage("the reader of the rows has left, which ends the run and its other outputs too");
-        }
-        return;
-    }
-    if (rows.error() != readerStalled && hasOtherResults(options)) {
-        printMessage("the rows cannot be written, which ends the run and its other outputs too");
-    }
-    const std::string cause = rows.error() == readerStalled
-                                  ? "the last results were not written, because their reader had stalled"
-                                  : "cannot write the results: " + rows.error().message();
-    throw std::runtime_error(fmt::format("{}; unwritten rows: {}", cause, rows.unwritten()));
-}
-
 } // namespace
 
 ExitStatus execute(const RunOptions& options)
 {
-    const std::vector<SourceSpec> specs = inTimeOrder(allSources(options));
-    if (specs.empty()) {
-        throw std::runtime_error(options.workspaceFile + " has no sources; name an INPUT beside it");
-    }
-    std::ranges::for_each(specs, inspect);
-    if (options.alertsFile == "-" && !options.quiet) {
-        throw UsageError("--alerts - needs --quiet, or the alerts would be mixed with the rows");
-    }
-    EngineSettings settings = prepareMonitoring(options, options.sortedFile, false);
-    settings.expectsSeveralSources = specs.size() > 1;
-    checkNamings(specs, settings);
-    const ChannelColumns channelColumns = channelColumnsOf(specs, settings);
-    const QtApplication application(QtApplication::Display::NoWidgets);
-    MonitorOutputs outputs(options, settings);
-    catchSignals();
-
-    CsvOutput rows(STDOUT_FILENO, settings.quantiles, givesUpOnStandardOutput, channelColumns);
-    MessagePrinter messages;
-    AlertListener alerts(printAlert);
-    std::vector<BatchObserver*> observers = outputs.observers();
-    observers.push_back(options.quiet ? nullptr : &rows);
-    observers.push_back(options.alertsFile.empty() ? &alerts : nullptr);
-    std::erase(observers, nullptr);
-    Engine engine(settings, observers);
+    const RunPlan plan(options);
+    PlainRun run(options, plan, catchSignals);
+    Engine& engine = run.engine();
     beginMonitoring(engine, options);
-    for (const SourceSpec& spec : specs) {
+    for (const SourceSpec& spec : plan.specs) {
         engine.addSource(spec);
     }
+    watchUntilDone(run, options);
+    const Totals totals = run.stop();
+    const auto [failed, rowsWritten, delivered] = run.finish(totals);
 
-    watchUntilDone(engine, options, messages, rows);
-    if (outputs.publisher() != nullptr && interrupted()) {
-        printMessage("publishing the last results; Ctrl-C again gives them up");
-    }
-    const Totals totals = endMonitoring(engine);
-    rows.finish();
-    messages.printLast(engine);
-
-    bool delivered = outputs.finish();
-    const bool failed = reportFailures(engine);
-    if (!failed || totals.updates > 0 || totals.losses.skipped > 1) {
-        const bool expires = options.engine.expiry || std::ranges::any_of(specs, [](const SourceSpec& spec) {
-                                 return expiryOf(spec).has_value();
-                             });
-        printLines(summaryText(totals, expires) + rosterText(missingStations(engine)) + noteOfUnusedGroups(engine) +
-                   predictionText(engine.prediction(), totals));
-    }
-    delivered = tryWriting([&] { writeSummaryFile(options.summaryFile, totals, engine, outputs); }) && delivered;
-    const bool rowsWritten = tryWriting([&] { checkRowsWritten(rows, options); });
     if (!failed && rowsWritten) {
         explainSilence(engine.sources(), totals);
     }
     if (totals.updates > 0 && engine.error().empty() && !options.sortedFile.empty()) {
-        writeSorted(options.sortedFile, engine, channelColumns.variable);
+        writeSorted(options.sortedFile, engine, plan.channelColumns.variable);
     }
     const std::vector<std::string> unmet = failed ? std::vector<std::string>() : unmetNamings(engine);
     for (const std::string& message : unmet) {

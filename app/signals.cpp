@@ -32,6 +32,23 @@ extern "C" void onSignal(int number)
     }
 }
 
+std::atomic<bool> reloadIsRequested = false;
+
+extern "C" void onReloadSignal(int /*number*/)
+{
+    reloadIsRequested = true;
+}
+
+void maskSignals(int how)
+{
+    sigset_t caught;
+    sigemptyset(&caught);
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+        sigaddset(&caught, number);
+    }
+    pthread_sigmask(how, &caught, nullptr);
+}
+
 } // namespace
 
 void catchSignals()
@@ -43,6 +60,23 @@ void catchSignals()
     if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) {
         std::signal(SIGHUP, onSignal);
     }
+}
+
+void catchSignalsOfAService()
+{
+    catchSignals();
+    std::signal(SIGHUP, onReloadSignal);
+    maskSignals(SIG_UNBLOCK);
+}
+
+bool takeReloadRequest()
+{
+    return reloadIsRequested.exchange(false);
+}
+
+void holdSignals()
+{
+    maskSignals(SIG_BLOCK);
 }
 
 bool interrupted()

@@ -177,6 +177,9 @@ void writeSummaryFile(const std::string& path, const Totals& totals, Engine& eng
     if (const AlertOutput* const alerts = outputs.alerts()) {
         summary["unwritten_alerts"] = static_cast<qint64>(alerts->unwritten());
     }
+    if (const std::optional<std::uint64_t> unsent = outputs.unsentAlerts()) {
+        summary["unsent_alerts"] = static_cast<qint64>(*unsent);
+    }
     if (const Publisher* const publisher = outputs.publisher()) {
         summary["published"] = static_cast<qint64>(publisher->sender().sent());
         summary["unpublished"] = static_cast<qint64>(publisher->sender().unsent());

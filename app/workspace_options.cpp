@@ -26,7 +26,7 @@ bool takeWorkspace(const MonitorOptions& given, MonitorOptions& base)
     }
     trust(workspace);
     static_cast<EngineChoices&>(base) = workspace;
-    if (!given.alertsFile.empty() || given.engine.prediction.flags || !given.engine.prediction.limits.empty()) {
+    if (given.sendsAlerts() || given.engine.prediction.flags || !given.engine.prediction.limits.empty()) {
         base.checks = true;
     }
     base.workspace = std::move(workspace);

@@ -11,7 +11,7 @@ build_packages=(
     libhdf5-dev libmosquitto-dev libnetcdf-dev librdkafka-dev libsqlite3-dev libtbb-dev tzdata zlib1g-dev
     libasio-dev libcereal-dev libhowardhinnant-date-dev libudunits2-dev libxxhash-dev libzstd-dev
     libarchive-dev libboost-context-dev libbz2-dev liblzma-dev libqscintilla2-qt6-dev libsndfile1-dev
-    libeigen3-dev libnanoflann-dev
+    libeigen3-dev libnanoflann-dev libcivetweb-dev libsystemd-dev prometheus-cpp-dev
 )
 
 # The programs that tests talk to, and that write and read files for them.

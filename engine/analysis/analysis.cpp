@@ -203,6 +203,16 @@ void Analysis::tellChecksOfRecordedKeys()
     }
 }
 
+void Analysis::resume(const Fleet& fleet)
+{
+    for (StationId id = 0; m_checks && id < fleet.names().size(); ++id) {
+        if (!fleet.isForgotten(id)) {
+            m_checks->silence().expectAgain(id, {fleet.station(id).source, listeningTime()});
+        }
+    }
+    m_lastBatch = m_lastCurrentUpdate = listeningTime();
+}
+
 void Analysis::renumber(const std::vector<StationId>& oldIds)
 {
     if (m_checks) {

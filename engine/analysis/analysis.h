@@ -71,6 +71,9 @@ public:
     /// Takes note of the keys of an analysis state read from a recording. They tell which checks the recorded run had.
     void noteRecordedKeys(std::vector<std::string> keys);
 
+    /// Call it when the fleet is that of an earlier run, whose live sources are about to go on.
+    void resume(const Fleet& fleet);
+
     /// Call it when the engine replaces its fleet. The checks keep the stations that are equal in both fleets.
     void startOver(const Fleet& before, const Fleet& after);
     /// `oldIds` is the result of Fleet::renumber().

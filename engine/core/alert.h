@@ -6,6 +6,12 @@
 
 namespace tidemark {
 
+/// The causes of alerts about Tidemark itself: a live source is lost, the service was not running, or its store could
+/// not be written. Their values are numbers of seconds.
+inline constexpr std::string_view lostSourceCause = "source";
+inline constexpr std::string_view downtimeCause = "downtime";
+inline constexpr std::string_view storeCause = "store";
+
 /// Something that a check or a rule has found, or a storm of such findings.
 struct Alert {
     struct Case {
@@ -35,11 +41,12 @@ struct Alert {
     std::string group = {};
 
     Time time() const { return cases.front().time; }
+    bool isAboutTidemark() const
+    {
+        return !byRule && (cause == lostSourceCause || cause == downtimeCause || cause == storeCause);
+    }
     bool operator==(const Alert&) const = default;
 };
-
-/// The cause of an alert about a live source that is lost. Its value is a number of seconds.
-inline constexpr std::string_view lostSourceCause = "source";
 
 /// A window lists only the last so many alerts.
 inline constexpr std::size_t mostAlertsListed = 5000;

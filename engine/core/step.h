@@ -65,7 +65,14 @@ struct StepMarks {
 };
 
 /// A source with sliding windows must itself decide whether a live update is in order, and passes its decision on.
-enum class Order : std::uint8_t { Undecided, Late, SteppedBack };
+enum class Order : std::uint8_t {
+    Undecided,
+    Late,
+    SteppedBack,
+    /// Only for a silent step: an earlier run has had this update. It changes no reading, but later updates are judged
+    /// as they would be after it.
+    ReadBefore,
+};
 
 /// The corrected time of a step whose sender's clock is taken to be right.
 inline constexpr Time uncorrected = Time::min();

@@ -105,9 +105,9 @@ Admission::Outcome Admission::take(StepOrigin& source, Step step, Time arrival, 
 {
     const StationId own = step.header.station;
     StationId id = knownId(source, own);
-    if (step.marks.forgets) {
+    if (step.marks.forgets || step.order == Order::ReadBefore) {
         if (id != noStation) {
-            forget(id);
+            step.marks.forgets ? forget(id) : judgeAgain(step, id, arrival);
         }
         return Outcome::LeftOut;
     }
@@ -279,7 +279,7 @@ void Admission::undoStep(Step& step, StationId id, Time arrival)
     m_corrector.correct(step, &m_fleet.station(id), m_fleet, arrival);
 }
 
-Order Admission::judgeOrder(const Step& step, StationId id, Time arrival)
+LateUpdates::Sender& Admission::senderOf(StationId id)
 {
     if (id >= m_senders.size()) {
         m_senders.resize(id + 1);
@@ -288,6 +288,22 @@ Order Admission::judgeOrder(const Step& step, StationId id, Time arrival)
     if (!sender.isSet()) {
         sender = LateUpdates::Sender(m_fleet.names()[id] + m_channelName);
     }
+    return sender;
+}
+
+[[gnu::noinline]] void Admission::judgeAgain(const Step& step, StationId id, Time arrival)
+{
+    if (senderOf(id).hasOnlyUnknownPast()) {
+        m_senders[id] = {};
+    }
+    if (!step.stampedOnArrival && step.time <= arrival + furthestAhead) {
+        m_lateUpdates->judge(senderOf(id), step.time, contentOf(step), arrival);
+    }
+}
+
+Order Admission::judgeOrder(const Step& step, StationId id, Time arrival)
+{
+    LateUpdates::Sender& sender = senderOf(id);
     sender.setLast(m_fleet.station(id).lastTime);
     return m_lateUpdates->judge(sender, step.time, contentOf(step), arrival, step.marks.catchingUp);
 }
@@ -377,6 +393,15 @@ bool Admission::wantsRenumbering() const
 void Admission::renumbered(std::span<const StationId> oldIds)
 {
     closeGaps(m_senders, oldIds);
+}
+
+void Admission::fleetResumed()
+{
+    for (StationId id = 0; id < m_fleet.names().size(); ++id) {
+        if (const StationState& station = m_fleet.station(id); station.live && !m_fleet.isForgotten(id)) {
+            senderOf(id).setUnknownPast(station.lastTime);
+        }
+    }
 }
 
 void Admission::fleetReplaced()

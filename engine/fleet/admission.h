@@ -141,6 +141,8 @@ public:
     /// `oldIds` is the result of Fleet::renumber().
     void renumbered(std::span<const StationId> oldIds);
     void fleetReplaced();
+    /// Call it when the fleet is that of an earlier run, whose live sources are about to go on.
+    void fleetResumed();
 
     const MemoryCap& cap() const { return m_cap; }
     /// Updates that the cap had no room for. They also count as dropped.
@@ -155,6 +157,8 @@ private:
     void followClock(const StepOrigin& source, Step& step, std::optional<Duration> expiry);
     StationId knownId(StepOrigin& source, StationId own) const;
     std::string_view whyUntimely(const StepOrigin& source, Step& step, StationId id, Time arrival);
+    LateUpdates::Sender& senderOf(StationId id);
+    void judgeAgain(const Step& step, StationId id, Time arrival);
     Order judgeOrder(const Step& step, StationId id, Time arrival);
     ReadingBuffer lastReadingsOf(StationId id) const;
     void undoStep(Step& step, StationId id, Time arrival);

@@ -111,6 +111,7 @@ public:
     /// Returns nothing if the station is new and no id is left. For a new station, admit() must follow.
     std::optional<StationId> idOf(std::string_view name, Time time);
     void admit(const Step& step, SourceId source);
+    void setSourceOf(StationId id, SourceId source) { m_stations[id].state.source = source; }
     void advanceClock(Time time) { m_clock = std::max(m_clock.value_or(time), time); }
     /// Call it when the clock came from fast senders or files alone. No station then counts as heard after this time.
     void setClockBack(Time time);

@@ -35,6 +35,13 @@ bool liesWithin(Time time, TimeSpan span)
 
 LateUpdates::Sender::Sender(std::string_view name) : m_nameHash(std::hash<std::string_view>()(name) | 1U) {}
 
+void LateUpdates::Sender::setUnknownPast(Time last)
+{
+    m_firstFingerprint = 1;
+    m_earliest = Time::min();
+    m_last = m_latest = m_unknownUpTo = last;
+}
+
 void LateUpdates::Sender::followStep(Time time, Time arrival, Readings newestReadings)
 {
     m_last = time;
@@ -170,7 +177,7 @@ bool LateUpdates::mayBeBacklog(const Sender& sender, Time time, bool catchingUp)
     const bool wasLost = older.repeats == repeatsOfABacklog &&
                          (older.newSinceARepeat < updatesToFollow || liesWithin(time, sender.m_allOutages));
     // All that a broker has kept comes in a burst, so there the pace alone says nothing.
-    const bool mayBeForgotten = !m_applied.isComplete() && !catchingUp;
+    const bool mayBeForgotten = (!m_applied.isComplete() && !catchingUp) || time <= sender.m_unknownUpTo;
     return time >= sender.m_earliest && (fillsOutage || wasLost || mayBeForgotten);
 }
 

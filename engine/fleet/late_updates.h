@@ -43,6 +43,10 @@ public:
         /// For a caller whose stations also get updates that are not judged, or that refuses some that were.
         void setLast(Time time) { m_last = time; }
 
+        /// An earlier run has applied the station's updates up to this time. A burst of older ones counts as repeats.
+        void setUnknownPast(Time last);
+        bool hasOnlyUnknownPast() const { return m_unknownUpTo == m_latest && m_latest != Time::min(); }
+
         /// Call it when a step back to `time` is followed. A backlog from before the station's first update looks the
         /// same until its repeats come, so the update that it replaces is kept.
         void followStep(Time time, Time arrival, Readings newestReadings);
@@ -71,6 +75,7 @@ public:
         /// It leaves out the last applied update.
         Time m_earliest = Time::max();
         Time m_latest = Time::min();
+        Time m_unknownUpTo = Time::min();
         /// What `m_last` was when an older update last came.
         Time m_beforeStep;
         Duration m_lastGap{};

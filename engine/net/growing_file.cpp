@@ -61,22 +61,22 @@ bool GrowingFile::isRewritten(const struct stat& now, bool hasGrown) const
     const bool written = writeTimeOf(now) != writeTimeOf(m_seen);
     return !hasBytesAt(m_file.get(), m_size - std::ssize(m_tail), m_tail) ||
            ((written || hasGrown) && !hasBytesAt(m_file.get(), 0, m_head)) ||
-           (written && m_atEnd && now.st_size == m_size && !hasChecksum());
+           (written && m_atEnd && now.st_size == m_size && !beginsWith(m_size, m_checksum));
 }
 
-bool GrowingFile::hasChecksum() const
+bool GrowingFile::beginsWith(off_t size, std::uint32_t checksum) const
 {
     std::string bytes(std::size_t{64} << 10, '\0');
-    std::uint32_t checksum = 0;
-    for (off_t at = 0; at < m_size;) {
-        const ssize_t size = pread(m_file.get(), bytes.data(), std::min<off_t>(std::ssize(bytes), m_size - at), at);
-        if (size <= 0) {
+    std::uint32_t found = 0;
+    for (off_t at = 0; at < size;) {
+        const ssize_t read = pread(m_file.get(), bytes.data(), std::min<off_t>(std::ssize(bytes), size - at), at);
+        if (read <= 0) {
             return false;
         }
-        checksum = checksumWith(checksum, std::string_view(bytes).substr(0, size));
-        at += size;
+        found = checksumWith(found, std::string_view(bytes).substr(0, read));
+        at += read;
     }
-    return checksum == m_checksum;
+    return found == checksum;
 }
 
 Descriptor GrowingFile::openCopy(const std::filesystem::path& path) const

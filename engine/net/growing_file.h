@@ -24,6 +24,14 @@ public:
     off_t unreadBytes() const { return m_seen.st_size - m_size; }
     void startOver();
 
+    /// How many bytes have been read, and their checksum.
+    off_t size() const { return m_size; }
+    std::uint32_t checksum() const { return m_checksum; }
+    /// Whether the file's first `size` bytes have this checksum.
+    bool beginsWith(off_t size, std::uint32_t checksum) const;
+    /// For a file that may have been cut while its writer went on at its old offset.
+    void skipLeadingZeros() { m_afterCut = true; }
+
     /// The start and the end of what has been read.
     const std::string& head() const { return m_head; }
     const std::string& tail() const { return m_tail; }
@@ -35,7 +43,6 @@ public:
 
 private:
     bool isRewritten(const struct stat& now, bool hasGrown) const;
-    bool hasChecksum() const;
 
     Descriptor m_file;
     off_t m_size = 0;

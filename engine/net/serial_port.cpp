@@ -11,6 +11,7 @@
 #include <termios.h>
 
 #include <array>
+#include <fcntl.h>
 
 namespace tidemark {
 namespace {
@@ -113,6 +114,18 @@ bool SerialPort::hasOverrun()
     }
     const std::int64_t overruns = std::int64_t{counts.overrun} + counts.buf_overrun;
     return std::exchange(m_parts->overruns, overruns) != overruns;
+}
+
+Descriptor SerialPort::release()
+{
+    Descriptor kept(fcntl(descriptor(), F_DUPFD_CLOEXEC, 0), "cannot keep the port open");
+    termios modes{};
+    const bool hasModes = tcgetattr(kept.get(), &modes) == 0;
+    m_parts->port.close(); // It puts back the modes that it found.
+    if (hasModes) {
+        tcsetattr(kept.get(), TCSANOW, &modes);
+    }
+    return kept;
 }
 
 void SerialPort::discardInput()

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/net/descriptor.h"
 #include "engine/net/url.h"
 
 #include <functional>
@@ -53,6 +54,8 @@ public:
     bool hasOverrun();
     /// Discards what has been received and not read.
     void discardInput();
+    /// Closes the port for this object, and returns a descriptor through which it goes on receiving.
+    Descriptor release();
 
 private:
     struct Parts;

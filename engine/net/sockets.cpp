@@ -42,6 +42,15 @@ Socket openSocket(asio::io_context& loop, const typename Socket::protocol_type& 
     });
 }
 
+template <class AsioEndpoint>
+AsioEndpoint addressOf(const Descriptor& socket)
+{
+    AsioEndpoint local;
+    auto size = static_cast<socklen_t>(local.capacity());
+    getsockname(socket.get(), local.data(), &size);
+    return local;
+}
+
 /// For the options that Asio has no type for.
 bool setOption(int socket, int level, int name, const auto& value)
 {
@@ -173,6 +182,14 @@ TcpListener::TcpListener(const Endpoint& endpoint, const StopCheck& stop)
     });
 }
 
+TcpListener::TcpListener(Descriptor socket)
+{
+    orLinkError("cannot listen", [&] {
+        m_acceptor.emplace(m_loop, addressOf<tcp::endpoint>(socket).protocol(), socket.get());
+        socket.release();
+    });
+}
+
 /// Asio's accept() does not set close-on-exec.
 int TcpListener::acceptWaiting(tcp::endpoint& peer)
 {
@@ -220,6 +237,12 @@ BoundUdpSocket bindUdp(const Endpoint& endpoint, const std::string& interface, c
     }
     const Endpoint bound = toEndpoint(socket.local_endpoint());
     return {{socket.release(), "cannot listen"}, bound};
+}
+
+BoundUdpSocket adoptUdp(Descriptor socket)
+{
+    const Endpoint bound = toEndpoint(addressOf<udp::endpoint>(socket));
+    return {std::move(socket), bound};
 }
 
 UdpSocket openUdpSender(asio::io_context& loop, const udp::endpoint& to, const std::string& interface, int hops)

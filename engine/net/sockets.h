@@ -68,6 +68,10 @@ public:
 
     TcpListener(const Endpoint& endpoint, const StopCheck& stop);
 
+    /// For a socket that is already listening.
+    explicit TcpListener(Descriptor socket);
+
+    int descriptor() { return m_acceptor->native_handle(); }
     Endpoint localEndpoint() const { return toEndpoint(m_acceptor->local_endpoint()); }
     /// Waits up to a pollInterval for a client.
     std::optional<Client> accept();
@@ -90,6 +94,9 @@ struct BoundUdpSocket {
 
 /// Joins a multicast group on the interface with this name or address, or on all interfaces if it is empty.
 BoundUdpSocket bindUdp(const Endpoint& endpoint, const std::string& interface, const StopCheck& stop);
+/// For one that is already bound.
+BoundUdpSocket adoptUdp(Descriptor socket);
+
 UdpSocket openUdpSender(asio::io_context& loop, const asio::ip::udp::endpoint& to, const std::string& interface,
                         int hops);
 /// How many datagrams the kernel has dropped since the socket was opened, modulo 2^32, if the kernel reports it.

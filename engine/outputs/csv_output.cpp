@@ -49,6 +49,12 @@ CsvOutput::CsvOutput(int descriptor, const Quantiles& quantiles, GivesUp givesUp
     m_thread = std::thread(&CsvOutput::run, this);
 }
 
+void CsvOutput::leaveOutHeader()
+{
+    m_text.clear();
+    m_headerEnded = true;
+}
+
 void CsvOutput::matchColumns(std::span<const std::string> columns)
 {
     if (!m_columns) {

@@ -19,6 +19,9 @@ public:
     CsvOutput(int descriptor, const Quantiles& quantiles, GivesUp givesUp, ChannelColumns channelColumns = {});
     ~CsvOutput() override { finish(); }
 
+    /// For rows that follow those of an earlier program. Call it before the first.
+    void leaveOutHeader();
+
     void applied(const AppliedBatch& applied) override;
     void fleetReplaced() override;
     void fleetRenumbered() override { fleetReplaced(); }
@@ -28,6 +31,8 @@ public:
     void finish();
     /// Why writing has stopped, if it has. Later rows are discarded.
     std::error_code error() const { return std::make_error_code(m_error); }
+    /// Whether the header has been written or left out. Valid after finish().
+    bool isPastHeader() const { return m_headerEnded; }
     /// The rows that were discarded. Valid after finish().
     std::uint64_t unwritten() const { return m_rowsOffered - m_rowsWritten; }
 

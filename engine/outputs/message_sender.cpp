@@ -14,11 +14,9 @@
 namespace tidemark {
 namespace {
 
-bool fillsSendQueue(const Messages& pending)
+bool fillsSendQueue(std::size_t mostBytes, const Messages& pending)
 {
-    constexpr std::size_t mostMessages = 8192;
-    constexpr std::size_t mostBytes = std::size_t{1} << 20;
-    return pending.size() >= mostMessages || pending.from(0).size() >= mostBytes;
+    return pending.size() >= mostBytes / 128 || pending.from(0).size() >= mostBytes;
 }
 
 } // namespace
@@ -26,8 +24,8 @@ bool fillsSendQueue(const Messages& pending)
 MessageSender::MessageSender(std::string title, std::unique_ptr<Destination> destination, RetryPolicy retry,
                              OnNote onNote, const Clock& clock)
     : m_title(std::move(title)), m_destination(std::move(destination)), m_retry(retry), m_onNote(std::move(onNote)),
-      m_clock(clock), m_queue(fillsSendQueue, clock), m_stall(*this, std::chrono::seconds(10), clock),
-      m_thread([this](const std::stop_token& token) { run(token); })
+      m_clock(clock), m_queue(std::bind_front(fillsSendQueue, retry.queueBytes), clock),
+      m_stall(*this, std::chrono::seconds(10), clock), m_thread([this](const std::stop_token& token) { run(token); })
 {
 }
 
@@ -195,7 +193,7 @@ void MessageSender::takeLaterMessages()
     Messages left;
     left.addFrom(m_sending, m_done);
     m_doneBefore += m_done.exchange(0);
-    if (!fillsSendQueue(left) && m_queue.take(m_sending, m_clock.now())) {
+    if (!fillsSendQueue(m_retry.queueBytes, left) && m_queue.take(m_sending, m_clock.now())) {
         left.addFrom(m_sending, 0);
     }
     m_sending = std::move(left);

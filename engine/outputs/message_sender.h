@@ -43,6 +43,8 @@ public:
         std::optional<Duration> firstMessageTimeout;
         /// Whether to go on trying when the destination refuses before it has taken any message.
         bool retriesRefusals = false;
+        /// The queue is full at so many bytes, or at a message for each 128 of them.
+        std::size_t queueBytes = std::size_t{1} << 20;
     };
 
     MessageSender(std::string title, std::unique_ptr<Destination> destination, RetryPolicy retry, OnNote onNote,

@@ -4,6 +4,19 @@
 #include "engine/sources/inputs.h"
 
 namespace tidemark {
+namespace {
+
+std::vector<EngineCore::NewSource> createSources(const std::vector<SourceSpec>& specs)
+{
+    std::vector<EngineCore::NewSource> sources;
+    sources.reserve(specs.size());
+    for (const SourceSpec& spec : specs) {
+        sources.push_back({spec, createSource(spec)});
+    }
+    return sources;
+}
+
+} // namespace
 
 Engine::Engine(EngineSettings settings, std::vector<BatchObserver*> observers, Start start, const Clock& clock)
     : m_settings(std::move(settings)),
@@ -132,6 +145,35 @@ std::optional<RecordingStatus> Engine::recording()
 {
     return m_thread->ask([](EngineCore& core) { return core.output().recording().status(); },
                          EngineThread::Timing::AtOnce);
+}
+
+std::vector<std::string> Engine::openStore(StoreLock lock, const KeepLimit& limit, const std::vector<SourceSpec>& specs)
+{
+    std::vector<EngineCore::NewSource> sources = createSources(specs);
+    return m_thread->ask([&](EngineCore& core) {
+        try {
+            return core.openStore(std::move(lock), limit, std::move(sources));
+        } catch (const std::exception& error) {
+            core.fail(error.what());
+            throw;
+        }
+    });
+}
+
+std::vector<std::string> Engine::serveSources(const std::vector<SourceSpec>& specs)
+{
+    std::vector<EngineCore::NewSource> sources = createSources(specs);
+    return m_thread->ask([&](EngineCore& core) { return core.serveSources(std::move(sources)); });
+}
+
+std::optional<StoreStatus> Engine::closeStore()
+{
+    return m_thread->ask(&EngineCore::closeStore);
+}
+
+EngineFigures Engine::figures()
+{
+    return m_thread->ask(&EngineCore::figures);
 }
 
 TimingRun Engine::timings(double fromSeconds, double toSeconds)

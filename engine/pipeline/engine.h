@@ -4,6 +4,7 @@
 #include "engine/core/timing/timing_log.h"
 #include "engine/fleet/applied_batch.h"
 #include "engine/history/snapshot.h"
+#include "engine/pipeline/engine_figures.h"
 #include "engine/settings/engine_settings.h"
 
 #include <QObject>
@@ -12,6 +13,8 @@ namespace tidemark {
 
 class EngineThread;
 class SourceRunner;
+class StoreLock;
+struct KeepLimit;
 
 /// The handle of the engine thread, which alone touches the index and makes CUDA calls. Requests are carried out there
 /// in the order they were made; only those that return something wait for it.
@@ -90,6 +93,18 @@ public:
     void stopRecording();
     /// The status of the latest recording.
     std::optional<RecordingStatus> recording();
+
+    /// Goes on from the state that the store ends with, records to it, and starts the sources as serveSources() does.
+    /// Call it before anything else. Throws std::runtime_error, after which the engine is of no more use.
+    std::vector<std::string> openStore(StoreLock lock, const KeepLimit& limit, const std::vector<SourceSpec>& specs);
+    /// Makes these the sources of an engine with a store, which takes no others. One that is running as it is goes on.
+    /// One that reads as an earlier one did gets its stations, and its place in the inputs that they share. The
+    /// stations of all others leave the fleet. Returns what the user should be told. Throws as addSource() does, and
+    /// then changes nothing.
+    std::vector<std::string> serveSources(const std::vector<SourceSpec>& specs);
+    /// Call it after stopSources(). Returns once all is on the disk, and nothing if there is no store.
+    std::optional<StoreStatus> closeStore();
+
     /// The timings of this span of running time. They are kept only if snapshots are on.
     TimingRun timings(double fromSeconds, double toSeconds);
 
@@ -106,6 +121,7 @@ public:
 
     std::vector<SourceStatus> sources();
     Totals totals();
+    EngineFigures figures();
     /// Why the engine has stopped; empty unless it has.
     std::string error();
     /// In order of first appearance. The first is that of a variable without a name, which may hold nothing.

@@ -32,9 +32,14 @@ EngineCore::~EngineCore()
 {
     if (faultIn([this] { drain(); })) {
         abandonBatches();
+        m_error = "the last batches have failed"; // So the store is left as of its last commit.
+    }
+    for (const auto& source : m_intake.sources()) { // Their receipts ask the output stage, which goes before them.
+        source->stop();
     }
     try {
         stopRecording();
+        closeStore();
         awaitGpu();
     } catch (const std::exception&) {
         m_output.recording().abandon();
@@ -125,6 +130,7 @@ Instant EngineCore::tick()
         }
         raiseAlertsByWallClock();
         takeSample();
+        commitStore(Commit::IfDue);
     }
     return nextTick();
 }
@@ -158,11 +164,12 @@ void EngineCore::raiseAlertsByWallClock()
 
 void EngineCore::alertOfLostSources()
 {
-    if (!m_settings.snapshots && done()) { // Without a window, a failure ends the run with a message of its own.
+    // A failure that ends the run has a message of its own.
+    if (!m_settings.snapshots && (m_store ? m_intake.allEnded() : done())) {
         return;
     }
     const StationChecks* const checks = m_channels.first().analysis.checks();
-    if (checks != nullptr ? checks->settings().runs(Check::Silent) : m_settings.snapshots) {
+    if (checks != nullptr ? checks->settings().runs(Check::Silent) : m_settings.snapshots || m_store) {
         const Duration leastQuiet = checks != nullptr ? checks->settings().silent.value_or(Duration()) : Duration();
         m_output.announce(m_lostSources.check(m_intake.statuses(), m_channels.fleetsWithoutGroups(),
                                               m_channels.clocks().common().now(), m_clock.utcNow(), leastQuiet));

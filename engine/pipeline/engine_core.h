@@ -4,15 +4,19 @@
 #include "engine/pipeline/batch_in_flight.h"
 #include "engine/pipeline/channels/router.h"
 #include "engine/pipeline/channels/shown_channels.h"
+#include "engine/pipeline/engine_figures.h"
 #include "engine/pipeline/index_stage.h"
 #include "engine/pipeline/intake/intake.h"
 #include "engine/pipeline/intake/lost_sources.h"
 #include "engine/pipeline/joined_batch.h"
 #include "engine/pipeline/output_stage.h"
 #include "engine/pipeline/stage_threads.h"
+#include "engine/pipeline/store/kept_store.h"
 #include "engine/pipeline/stream_load.h"
 
 namespace tidemark {
+
+class RecordingReader;
 
 /// Connects the engine's stages: intake, index, analysis, output and keeping. It is created, used and destroyed on the
 /// engine thread. Under load the stages have different batches on different threads: see engine_core_admission.cpp
@@ -55,6 +59,15 @@ public:
     void startRecording(const std::string& path, bool replace);
     void stopRecording();
 
+    struct NewSource {
+        SourceSpec spec;
+        std::unique_ptr<Source> source;
+    };
+    /// For these three, see Engine.
+    std::vector<std::string> openStore(StoreLock lock, KeepLimit limit, std::vector<NewSource> sources);
+    std::vector<std::string> serveSources(std::vector<NewSource> sources);
+    std::optional<StoreStatus> closeStore();
+
     FleetState saveState();
     void restoreState(FleetState state);
     /// Keeps the stations, but no history and nothing that the analysis has learnt.
@@ -69,6 +82,7 @@ public:
     /// All samples since the start. There are none without snapshots.
     TimingRun timings() const;
     Totals totals();
+    EngineFigures figures() const;
     /// Takes what a snapshot needs of the intake and the index. The function that it returns adds the rest. Call that
     /// at once if no batch is in flight, and otherwise through runAfterBatchesInFlight().
     std::function<SnapshotPointer()> beginSnapshot();
@@ -128,6 +142,25 @@ private:
     void alertOfLostSources();
     void takeSample();
 
+    std::string fleetKey() const;
+    std::vector<std::string> loadStoredState(RecordingReader& reader);
+    void detach(SourceRunner& source);
+    void holdStoredUnits();
+    std::shared_ptr<Resumption> resumptionOf(const StoredSource& stored, const SourceSpec& spec) const;
+    std::vector<std::string> dropOtherSources(const std::vector<SourceId>& ids);
+    void giveOrphansTo(SourceId source);
+    bool isUnconfirmed(const SourceRunner& source) const
+    {
+        return m_store && m_store->unconfirmed.contains(source.id());
+    }
+    void confirmStationsOf(SourceRunner& source);
+    StoreRecorder* prepareCommit();
+    enum class Commit { Now, IfDue };
+    void commitStore(Commit when = Commit::Now);
+
+    void takeExpiryOfPreset(const SourceSpec& spec);
+    void startSource(SourceId id, SourceSpec spec, std::unique_ptr<Source> source,
+                     std::shared_ptr<Resumption> resumption);
     void stop(const std::vector<SourceRunner*>& sources);
     void retire(SourceRunner& source);
     void forgetStationsOf(SourceId source);
@@ -146,6 +179,8 @@ private:
 
     bool failed() const { return !m_error.empty(); }
     RecordingSettings runDescription() const;
+    RecordingSettings storeDescription() const;
+    void addChannelsTo(RecordingSettings& described) const;
     Totals totalsOfIntake(const Fleet& fleet) const;
     void addTimings(Totals& totals) const;
     void addAnalysis(const Channel& channel, PredictionStatus& status) const;
@@ -184,6 +219,8 @@ private:
     std::optional<JoinedBatch> m_joined;
     StreamLoad m_load;
 
+    /// Set once a store has been opened.
+    std::optional<KeptStore> m_store;
     LostSources m_lostSources;
     /// The expiry is not the user's. It came with a preset, and goes with it.
     bool m_expiryIsPresets = false;

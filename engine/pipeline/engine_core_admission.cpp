@@ -47,6 +47,9 @@ bool EngineCore::takeFromNextSource()
         return false;
     }
     m_intake.passTurn(*source);
+    if (isUnconfirmed(*source)) {
+        confirmStationsOf(*source);
+    }
     const Step& first = source->feed().waiting(1).front();
     if (!canOverlap(first) || m_router.wantsRenumbering()) {
         drain();
@@ -79,6 +82,7 @@ void EngineCore::followWarmUp(StepKind first)
             m_output.recording().endWarmUp(m_channels.fleets());
         }
     } else if (first == StepKind::WarmUp) {
+        prepareCommit(); // The bookmarks stay as they are now until the warm-up has been recorded.
         m_output.recording().startWarmUp();
     }
 }
@@ -156,7 +160,7 @@ SourceRunner* EngineCore::nextToAdmitEarly() const
 {
     SourceRunner* const source = m_intake.nextReady();
     const bool may = source != nullptr && canOverlap(source->feed().waiting(1).front()) && !m_inFlight.isFull() &&
-                     !m_router.wantsRenumbering() && !keyframeIsNear();
+                     !m_router.wantsRenumbering() && !keyframeIsNear() && !isUnconfirmed(*source);
     return may ? source : nullptr;
 }
 

@@ -226,6 +226,10 @@ void EngineCore::drain()
     m_laterStages.finish();
     releaseFinished();
     if (m_output.recording().keyframeIsDue()) {
+        if (const StoreRecorder* const store = m_output.recording().store();
+            store != nullptr && store->segmentIsFull()) {
+            commitStore();
+        }
         m_output.recording().addKeyframeIfDue(m_channels.fleets());
     }
     if (m_router.wantsRenumbering()) {

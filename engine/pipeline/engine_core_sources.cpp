@@ -14,10 +14,22 @@ void EngineCore::setSource(SourceId id, SourceSpec spec, std::unique_ptr<Source>
     if (SourceRunner* const old = m_intake.find(id)) {
         retire(*old);
     }
+    takeExpiryOfPreset(spec);
+    startSource(id, std::move(spec), std::move(source), nullptr);
+    followPresets();
+}
+
+void EngineCore::takeExpiryOfPreset(const SourceSpec& spec)
+{
     if (!m_settings.expiry && expiryOf(spec)) {
         m_expiryIsPresets = true;
         applyExpiry(expiryOf(spec));
     }
+}
+
+void EngineCore::startSource(SourceId id, SourceSpec spec, std::unique_ptr<Source> source,
+                             std::shared_ptr<Resumption> resumption)
+{
     awaitGpu();
     if (!m_joined && m_index.status().info.onGpu && m_intake.find(id) == nullptr && !m_intake.sources().empty()) {
         m_joined.emplace(m_index.backend());
@@ -26,18 +38,20 @@ void EngineCore::setSource(SourceId id, SourceSpec spec, std::unique_ptr<Source>
     constexpr std::size_t mostLargeFeeds = 8;
     const bool hasLargeFeed = source->isLive() && m_index.status().info.onGpu && !m_channels.cap().isSet() &&
                               m_intake.sources().size() < mostLargeFeeds;
+    std::vector<BatchObserver*> observers = m_observers;
+    observers.push_back(&m_output.recording());
     const SourceContext context{.backend = m_index.backend(),
                                 .clock = m_clock,
                                 .engineSignal = m_wakeSignal,
                                 .forWindow = m_settings.snapshots,
                                 .limits = {m_settings.expiry, m_channels.cap(), m_settings.precision},
                                 .stateKeys = stateKeys(),
-                                .observers = m_observers,
+                                .observers = std::move(observers),
                                 .unitTurn = m_units.join(patienceForUnit(spec, source->isLive())),
-                                .feedCapacity = hasLargeFeed ? Feed::largeCapacity : Feed::usualCapacity};
+                                .feedCapacity = hasLargeFeed ? Feed::largeCapacity : Feed::usualCapacity,
+                                .resumption = std::move(resumption)};
     m_intake.put(std::make_unique<SourceRunner>(id, std::move(spec), std::move(source), context));
     bindPredictorOutputs();
-    followPresets();
 }
 
 void EngineCore::removeSource(SourceId id)
@@ -101,6 +115,10 @@ void EngineCore::stop(const std::vector<SourceRunner*>& sources)
     for (SourceRunner* const source : sources) {
         while (!failed() && !source->ended()) {
             if (!serveNextSource() && !source->ended()) {
+                if (m_store) { // The source may be waiting until what it has sent is in the store.
+                    drain();
+                    commitStore(Commit::IfDue);
+                }
                 m_clock.waitUntil(m_wakeSignal, m_clock.now() + std::chrono::milliseconds(10));
             }
         }

@@ -121,11 +121,24 @@ RecordingSettings EngineCore::runDescription() const
     RecordingSettings described =
         describeRun(recording.settings(), m_settings, m_index.backend(), m_intake.statuses(),
                     recording.running() ? m_output.meter().originSinceStartOver() : TimingOrigin());
+    addChannelsTo(described);
+    return described;
+}
+
+RecordingSettings EngineCore::storeDescription() const
+{
+    RecordingSettings described = describeRun(m_output.recording().store()->recorder().settings(), m_settings,
+                                              m_index.backend(), m_intake.statuses(), {});
+    addChannelsTo(described);
+    return described;
+}
+
+void EngineCore::addChannelsTo(RecordingSettings& described) const
+{
     for (const Channel* const whole : m_channels.wholeFleets().subspan(1)) {
         addVariable({whole->name.variable}, described.variables);
     }
     described.hasGroups = described.hasGroups || m_channels.size() > m_channels.wholeFleets().size();
-    return described;
 }
 
 TimingRun EngineCore::timings() const
@@ -165,6 +178,32 @@ Totals EngineCore::totals()
         addVariables(m_channels, totals);
     }
     return totals;
+}
+
+EngineFigures EngineCore::figures() const
+{
+    const TimingMeter& meter = m_output.meter();
+    const StoreRecorder* const store = m_output.recording().store();
+    EngineFigures figures{.totals = totalsOfIntake(m_channels.first().fleet),
+                          .latencies = meter.bins(),
+                          .latencySumUs = meter.latencySumUs(),
+                          .memory = m_output.memoryUse(),
+                          .backend = m_index.status(),
+                          .sources = m_intake.statuses(),
+                          .alerts = m_output.alertCount(),
+                          .store = store != nullptr ? std::optional(store->status()) : std::nullopt,
+                          .error = m_error};
+    addTimings(figures.totals);
+    for (const Channel& channel : m_channels.all()) {
+        if (const Fleet& fleet = channel.fleet; fleet.known() > 0) {
+            const StationChecks* const checks = channel.analysis.checks();
+            figures.channels.push_back(
+                {channel.name, fleet.holding(), fleet.held(),
+                 checks != nullptr ? std::optional(checks->silence().flaggedNow()) : std::nullopt});
+            figures.totals.clock = std::max(figures.totals.clock, fleet.clock());
+        }
+    }
+    return figures;
 }
 
 std::function<SnapshotPointer()> EngineCore::beginSnapshot()

@@ -31,8 +31,9 @@ public:
     void renumbered(const Channel& channel, std::span<const StationId> oldIds);
 
     /// Whether timing samples go anywhere. If not, memory need not be measured for them.
-    bool keepsSamples() const { return m_keepsHistory || m_recording.running(); }
+    bool keepsSamples() const { return m_keepsHistory || m_recording.isRecording(); }
     void setMemoryUse(const MemoryUse& memoryUse) { m_memoryUse = memoryUse; }
+    const MemoryUse& memoryUse() const { return m_memoryUse; }
     /// Ends the present timing sample.
     void takeSample(const Fleet& fleet);
     /// Lets the history sample the channels' distributions. Call it between batches.

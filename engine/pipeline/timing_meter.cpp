@@ -1,6 +1,7 @@
 #include "engine/pipeline/timing_meter.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace tidemark {
@@ -98,6 +99,7 @@ TimingSample TimingMeter::takeSample(const MemoryUse& memory)
     m_all.add(m_recent);
     m_bins = m_all.bins();
     m_summary = m_all.summary(m_bins);
+    m_sumUs = std::accumulate(sample.stageUs.begin(), sample.stageUs.end(), m_sumUs);
     m_recent.clear();
     return sample;
 }

@@ -35,6 +35,7 @@ public:
     /// The latency over all samples taken so far.
     const LatencySummary& latency() const { return m_summary; }
     const LatencyBins& bins() const { return m_bins; }
+    double latencySumUs() const { return m_sumUs; }
 
 private:
     const Clock& m_clock;
@@ -48,9 +49,10 @@ private:
     TimingOrigin m_origin;
     LatencyHistogram m_recent;
     LatencyHistogram m_all;
-    /// These two are those of m_all.
+    /// These three are those of m_all.
     LatencyBins m_bins;
     LatencySummary m_summary;
+    double m_sumUs = 0;
     std::optional<LatencyDeadline> m_deadline;
 };
 

@@ -187,7 +187,8 @@ void encodeChunk(const Chunk& chunk, Packing ofReadings, CellEncoder& cells)
     });
     addStepColumn<std::uint64_t>(chunk, cells, changeOf(&RecordedStep::arrival));
     chunk.readings.view().visit([&](auto readings) { cells.array(readings, ofReadings); });
-    const bool hasMore = hasSeries || std::ranges::any_of(chunk.steps, [](const RecordedStep& step) {
+    const bool hasSources = std::ranges::any_of(chunk.steps, [](const RecordedStep& step) { return step.source > 0; });
+    const bool hasMore = hasSeries || hasSources || std::ranges::any_of(chunk.steps, [](const RecordedStep& step) {
                              return step.sharesReadings || step.location;
                          });
     if (!chunk.outputNames.empty() || hasMore) {
@@ -197,6 +198,9 @@ void encodeChunk(const Chunk& chunk, Packing ofReadings, CellEncoder& cells)
         parts.addOthers(cells);
         addStepColumn<std::uint8_t>(chunk, cells, &RecordedStep::sharesReadings);
         addLocations(chunk, cells);
+    }
+    if (hasSources) {
+        addStepColumn<SourceId>(chunk, cells, &RecordedStep::source);
     }
 }
 
@@ -246,6 +250,12 @@ void decodeChunk(StoredRow row, Chunk& chunk)
         takeOtherNames(row, chunk);
         takeSharing(row, chunk);
         takeLocations(row, chunk);
+    }
+    if (!row.atEnd()) {
+        const auto sources = takeStepColumn<SourceId>(row, steps);
+        for (std::size_t i = 0; i < steps; ++i) {
+            chunk.steps[i].source = sources[i];
+        }
     }
 }
 

@@ -49,16 +49,53 @@ const Step* restartAmong(std::span<const Step> steps)
 Recorder::Recorder(const std::string& path, bool replace, RecordingSettings settings, const Fleets& fleets,
                    double startSeconds, std::function<AnalysisState()> saveAnalysis, const Clock& clock)
     : m_path(path), m_settings(std::move(settings)), m_writtenSettings(m_settings),
-      m_writer(path, replace, m_settings, clock), m_clock(clock), m_startSeconds(startSeconds),
-      m_saveAnalysis(std::move(saveAnalysis))
+      m_writer(std::make_unique<RecordingWriter>(path, replace, m_settings, clock)), m_clock(clock),
+      m_startSeconds(startSeconds), m_saveAnalysis(std::move(saveAnalysis))
 {
+    findMedianQuantile();
+    addFleetState(fleets);
+}
+
+Recorder::Recorder(std::unique_ptr<RecordingWriter> writer, const Continuation& from, const Fleets& fleets,
+                   std::function<AnalysisState()> saveAnalysis, const Clock& clock)
+    : m_settings(from.settings), m_writtenSettings(m_settings),
+      m_settingsNumber(std::max<std::uint64_t>(from.progress.settings, 1) - 1),
+      m_sampledUpdates(from.progress.updates > 0), m_writer(std::move(writer)), m_segmentBytes(from.segmentBytes),
+      m_clock(clock), m_saveAnalysis(std::move(saveAnalysis)), m_position(from.timeline.position),
+      m_dataClock(from.timeline.dataClock), m_firstPosition(m_position.value_or(Time())), m_firstInstant(clock.now()),
+      m_leap(from.timeline.leap)
+{
+    findMedianQuantile();
+    m_writer->putSettings(m_settingsNumber, m_settings);
+    if (!m_position) {
+        addFleetState(fleets);
+        return;
+    }
+    addStartOfSegment(fleets);
+    if (!from.hasTheFleets) {
+        restored(fleets);
+    } else if (const auto first = std::ranges::find_if(fleets.channels,
+                                                       [](const auto& one) { return one.fleet->clock().has_value(); });
+               first != fleets.channels.end()) {
+        m_overviewChannel = static_cast<ChannelId>(first - fleets.channels.begin());
+    }
+}
+
+void Recorder::findMedianQuantile()
+{
+    m_medianQuantile = 0;
     const auto fromMedian = [this](std::size_t q) {
         return std::abs(m_settings.quantiles.level(q) - Quantiles::whole / 2.0);
     };
     for (std::size_t q = 0; q < m_settings.quantiles.size(); ++q) {
         m_medianQuantile = fromMedian(q) < fromMedian(m_medianQuantile) ? q : m_medianQuantile;
     }
-    addFleetState(fleets);
+}
+
+void Recorder::setSettings(const RecordingSettings& settings)
+{
+    m_settings = settings;
+    findMedianQuantile();
 }
 
 /// The position advances with the data's clock, but stays where it is when that clock goes back.
@@ -124,7 +161,7 @@ void Recorder::addStep(RecordedStep step, const Series& series, Readings reading
 
 /// Gives a silent step for each station of each channel.
 void Recorder::forEachState(const Fleets& fleets,
-                            const std::function<void(RecordedStep, const Series&, Readings)>& visit)
+                            const std::function<void(RecordedStep, const Series&, Readings)>& visit) const
 {
     const bool isRouted = static_cast<bool>(fleets.groupOf);
     for (ChannelId channel = 0; channel < fleets.channels.size(); ++channel) {
@@ -144,6 +181,7 @@ void Recorder::forEachState(const Fleets& fleets,
                    .count = static_cast<std::uint32_t>(readings.size()),
                    .kind = StepKind::Silent,
                    .marks = {.live = state.live, .forWholeFleet = isRouted && !isGroup, .forGroup = isGroup},
+                   .source = isInStore() ? state.source : 0,
                    .correctedTime = state.correctedTime,
                    .location = state.location},
                   {channel, id, station, name.variable, isGroup ? fleets.channels[channel].group : ownGroup, isRouted},
@@ -206,6 +244,7 @@ void Recorder::applied(const AppliedBatch& applied)
              .count = update.count,
              .kind = step.kind,
              .marks = step.marks,
+             .source = isInStore() && step.kind != StepKind::Silent ? applied.source : 0,
              .correctedTime = step.correctedTime,
              .arrival = step.isUpdate() && step.marks.live ? utcAtInstantZero + step.since.time_since_epoch() : Time(),
              .location = step.place()},
@@ -232,11 +271,11 @@ void Recorder::applied(const AppliedBatch& applied)
         // The first chunks are small, so that a file that ends early, as on a full disk, still holds some.
         const bool groupFollows =
             i + 1 < applied.steps.size() && applied.steps[i + 1].marks.forGroup && step.isUpdateOrWarmUp();
-        if (!groupFollows && m_chunk.bytes() >= std::clamp<std::uint64_t>(m_bytes / 32, chunkBytes / 64, chunkBytes)) {
+        if (!groupFollows && m_chunk.bytes() >= std::clamp<std::uint64_t>(grown() / 32, chunkBytes / 64, chunkBytes)) {
             queueChunk();
         }
     }
-    m_keyframeSpacing = bytesBetweenKeyframes(m_analysisStateBytes + m_fleetBytes, m_bytes);
+    m_keyframeSpacing = bytesBetweenKeyframes(m_analysisStateBytes + m_fleetBytes, grown());
     const std::uint64_t since = m_bytes - m_bytesAtKeyframe;
     m_keyframeIsDue = since > m_keyframeSpacing;
     // The unfinished chunk is not counted, so without a least value the engine would wait after each of its batches.
@@ -282,7 +321,7 @@ void Recorder::fleetRenumbered()
 void Recorder::alerted(const Alert& alert)
 {
     if (!m_failed) {
-        addControlStep(m_chunk, StepKind::Alert, m_writer.addAlert(alert));
+        addControlStep(m_chunk, StepKind::Alert, m_writer->addAlert(alert));
     }
 }
 
@@ -298,7 +337,8 @@ void Recorder::addAnalysisState(Chunk& chunk)
 {
     AnalysisState analysis = m_saveAnalysis();
     m_analysisStateBytes = analysis.state.size();
-    addControlStep(chunk, StepKind::AnalysisState, m_writer.addAnalysisState(std::move(analysis)));
+    m_analysisStateId = m_writer->addAnalysisState(std::move(analysis));
+    addControlStep(chunk, StepKind::AnalysisState, m_analysisStateId);
 }
 
 void Recorder::addFleetState(const Fleets& fleets)
@@ -328,7 +368,7 @@ void Recorder::addKeyframe(const Fleets& fleets)
     Chunk part;
     forEachState(fleets, [&](RecordedStep step, const Series& series, Readings readings) {
         if (part.bytes() >= chunkBytes) {
-            m_writer.addKeyframePart(std::exchange(part, chunkAfter(part)));
+            m_writer->addKeyframePart(std::exchange(part, chunkAfter(part)));
         }
         step.station = numberNewStation(part, series.name());
         step.position = *m_position;
@@ -336,7 +376,15 @@ void Recorder::addKeyframe(const Fleets& fleets)
         part.readings.append(readings);
     });
     addAnalysisState(part);
-    m_writer.addKeyframePart(std::move(part));
+    m_writer->addKeyframePart(std::move(part));
+}
+
+/// A keyframe is found through the chunk after it, so that gets a step at once. The step also gives a replay that comes
+/// from the segment before the state of an analysis whose settings have changed in a restart.
+void Recorder::addStartOfSegment(const Fleets& fleets)
+{
+    addKeyframe(fleets);
+    addControlStep(m_chunk, StepKind::AnalysisState, m_analysisStateId);
 }
 
 void Recorder::queueChunk()
@@ -347,7 +395,8 @@ void Recorder::queueChunk()
     std::vector<OverviewPoint> overview;
     // The overview of a long recording is drawn from many chunks, so later chunks need only a few points each.
     const std::size_t points = m_bytes < chunkBytes / 8 ? overviewPointsPerChunk : overviewPointsPerChunk / 8;
-    const std::size_t stride = 1 + m_medians.size() / points;
+    const std::size_t leastStride = std::min<std::size_t>(m_medians.size(), isInStore() ? 8 : 1);
+    const std::size_t stride = std::max(1 + m_medians.size() / points, leastStride);
     for (std::size_t i = stride - 1; i < m_medians.size(); i += stride) {
         overview.push_back({m_updatePositions[i], m_medians.value(i)});
     }
@@ -355,39 +404,44 @@ void Recorder::queueChunk()
     m_medians.clear();
     m_readingsToShare = {};
     m_bytes += m_chunk.bytes();
-    m_writer.addChunk(std::exchange(m_chunk, chunkAfter(m_chunk)), std::move(overview), m_leap);
+    m_writer->addChunk(std::exchange(m_chunk, chunkAfter(m_chunk)), std::move(overview), m_leap);
 }
 
-void Recorder::sampled(TimingSample sample)
+void Recorder::flush(bool hasUpdates)
 {
-    if (sample.latency.count > 0) {
+    if (hasUpdates) {
         if (m_settings != m_writtenSettings) {
             m_settingsNumber += m_sampledUpdates ? 1 : 0;
             m_writtenSettings = m_settings;
-            m_writer.putSettings(m_settingsNumber, m_settings);
+            m_writer->putSettings(m_settingsNumber, m_settings);
         }
         m_sampledUpdates = true;
     }
     queueChunk();
+    m_failed = !m_writer->status().error.empty();
+}
+
+void Recorder::sampled(TimingSample sample)
+{
+    flush(sample.latency.count > 0);
     sample.startSeconds -= m_startSeconds;
     sample.endSeconds -= m_startSeconds;
     for (SlowUpdate& slow : sample.slowest) {
         slow.seconds -= m_startSeconds;
     }
-    m_writer.addTiming(std::move(sample));
-    m_failed = !m_writer.status().error.empty();
+    m_writer->addTiming(std::move(sample));
 }
 
 void Recorder::close()
 {
     queueChunk();
-    m_writer.close();
+    m_writer->close();
     m_closed = true;
 }
 
 RecordingStatus Recorder::status() const
 {
-    const RecordingWriter::Status written = m_writer.status();
+    const RecordingWriter::Status written = m_writer->status();
     RecordingStatus status{
         m_path, !m_closed && written.error.empty(), written.updates, written.bytes, written.commits, 0, {}};
     if (!written.error.empty()) {

@@ -19,6 +19,21 @@ public:
         std::function<AnalysisState()> saveAnalysis = [] { return AnalysisState(); },
         const Clock& clock = systemClock());
 
+    /// What a store's recording goes on from.
+    struct Continuation {
+        TimelineEnd timeline;
+        /// How many rows of settings and how many updates it has.
+        RecordingProgress progress;
+        RecordingSettings settings;
+        /// Whether playing it to its end gives the present fleets.
+        bool hasTheFleets = true;
+        /// Keyframes come at least this often, unless the state is large.
+        std::uint64_t segmentBytes = 0;
+    };
+    /// Goes on in a store, with the start of a segment. The caller asks the writer for commits.
+    Recorder(std::unique_ptr<RecordingWriter> writer, const Continuation& from, const Fleets& fleets,
+             std::function<AnalysisState()> saveAnalysis, const Clock& clock);
+
     void applied(const AppliedBatch& applied) override;
     /// Any thread may ask. The fleet may be ahead of applied(), so a keyframe waits until the engine has caught up.
     bool keyframeIsDue() const { return m_keyframeIsDue; }
@@ -26,6 +41,8 @@ public:
     std::uint64_t bytesUntilKeyframe() const { return m_bytesUntilKeyframe; }
     /// The fleet must be that after the last batch.
     void addKeyframe(const Fleets& fleets);
+    /// Records all that a segment must begin with.
+    void addStartOfSegment(const Fleets& fleets);
     void restored(const Fleets& fleets);
     void fleetRenumbered() override;
     void alerted(const Alert& alert) override;
@@ -34,14 +51,28 @@ public:
     /// Also queues the unfinished chunk for writing, so it must be called several times a second.
     void sampled(TimingSample sample);
 
+    /// Queues the unfinished chunk, and the settings if they have changed and `hasUpdates`.
+    void flush(bool hasUpdates);
     const RecordingSettings& settings() const { return m_settings; }
     /// The next sample writes them, if it has updates. So a recording names nothing that gave it no update.
-    void setSettings(const RecordingSettings& settings) { m_settings = settings; }
+    void setSettings(const RecordingSettings& settings);
 
     void close();
     RecordingStatus status() const;
 
+    // Between batches.
+    RecordingWriter& writer() const { return *m_writer; }
+    TimelineEnd timeline() const { return {m_position, m_dataClock, m_leap}; }
+    std::uint64_t updates() const { return m_updates; }
+    /// Of all chunks so far, as they are in memory.
+    std::uint64_t bytes() const { return m_bytes + (m_position ? m_chunk.bytes() : 0); }
+    std::uint64_t bytesSinceKeyframe() const { return m_bytes - m_bytesAtKeyframe; }
+
 private:
+    bool isInStore() const { return m_segmentBytes > 0; }
+    /// Chunks and the gaps between keyframes grow with a file. In a store they go by the size of a segment.
+    std::uint64_t grown() const { return isInStore() ? 8 * m_segmentBytes : m_bytes; }
+    void findMedianQuantile();
     void advanceTo(Time dataClock);
     void restartClockAt(Time dataClock);
     /// A station of some channel, as a step names it.
@@ -65,8 +96,8 @@ private:
 
     /// Adds the step at the current position. It gets its number here.
     void addStep(RecordedStep step, const Series& series, Readings readings);
-    static void forEachState(const Fleets& fleets,
-                             const std::function<void(RecordedStep, const Series&, Readings)>& visit);
+    void forEachState(const Fleets& fleets,
+                      const std::function<void(RecordedStep, const Series&, Readings)>& visit) const;
     void setOutputNames(std::span<const std::string> names);
     /// Gives the last step this row, unless all its cells are empty.
     void addOutputs(std::span<const double> row);
@@ -82,10 +113,14 @@ private:
     RecordingSettings m_writtenSettings;
     std::uint64_t m_settingsNumber = 0;
     bool m_sampledUpdates = false;
-    RecordingWriter m_writer;
+    std::unique_ptr<RecordingWriter> m_writer;
+    /// 0 unless it writes a store.
+    std::uint64_t m_segmentBytes = 0;
     const Clock& m_clock;
-    double m_startSeconds;
+    double m_startSeconds = 0;
     std::function<AnalysisState()> m_saveAnalysis;
+    /// These are of the last one that was recorded.
+    std::uint32_t m_analysisStateId = 0;
     std::uint64_t m_analysisStateBytes = 0;
     /// About what a keyframe takes for each channel, and for all.
     std::vector<std::uint64_t> m_bytesOfChannel;

@@ -57,6 +57,7 @@ bool RecordingCursor::startAt(const Keyframe& keyframe)
     m_chunk.steps.insert(m_chunk.steps.begin(), reset);
     m_nextChunk = keyframe.chunk;
     m_updatesPassed = following->updatesBefore;
+    m_needsFirstState = false;
     return true;
 }
 
@@ -71,11 +72,21 @@ bool RecordingCursor::keyframeHasState(const std::vector<std::string>& keys)
            });
 }
 
+void RecordingCursor::goToStart()
+{
+    m_chunk = {};
+    m_step = m_offset = m_outputOffset = 0;
+    m_startChunk = m_nextChunk = m_reader.firstChunk();
+    m_updatesPassed = m_reader.droppedUpdates();
+    m_stateIsLost = false;
+    m_needsFirstState = m_nextChunk > 0;
+}
+
 void RecordingCursor::rewind(Time position, const std::vector<std::string>& stateKeys)
 {
     // The search treats a damaged entry as lying after the position. That is safe, since it only moves the start back.
     std::optional<ChunkEntry> before;
-    for (std::uint64_t low = 0, high = m_reader.progress().chunks; low < high;) {
+    for (std::uint64_t low = m_reader.firstChunk(), high = m_reader.progress().chunks; low < high;) {
         const std::uint64_t middle = low + (high - low) / 2;
         if (std::optional<ChunkEntry> entry = m_reader.entry(middle); entry && entry->firstPosition < position) {
             before = std::move(entry);
@@ -84,15 +95,12 @@ void RecordingCursor::rewind(Time position, const std::vector<std::string>& stat
             high = middle;
         }
     }
-    m_chunk = {};
-    m_step = m_offset = m_outputOffset = m_nextChunk = m_updatesPassed = 0;
-    m_stateIsLost = false;
+    goToStart();
     while (before && before->keyframe.chunk > 0 && !startAt(before->keyframe)) {
         before = m_reader.entry(before->keyframe.chunk - 1);
     }
     if (!stateKeys.empty() && !keyframeHasState(stateKeys)) {
-        m_chunk = {};
-        m_nextChunk = m_updatesPassed = 0;
+        goToStart();
     }
     m_startChunk = m_nextChunk;
 }
@@ -136,7 +144,12 @@ bool RecordingCursor::readNextChunk()
         return false;
     }
     m_step = m_offset = m_outputOffset = 0;
-    if (!m_reader.readChunk(m_nextChunk++, m_chunk) || !takeNames()) {
+    if (std::exchange(m_needsFirstState, false)) {
+        const std::optional<ChunkEntry> first = m_reader.entry(m_nextChunk);
+        if (!first || !startAt(first->keyframe)) {
+            skipDamage();
+        }
+    } else if (!m_reader.readChunk(m_nextChunk++, m_chunk) || !takeNames()) {
         skipDamage();
     } else if (m_stateIsLost) {
         prependKeyframeState(m_nextChunk - 1);

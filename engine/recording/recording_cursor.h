@@ -11,7 +11,10 @@ public:
     /// Called for each damaged part, with a message and the number of updates lost.
     using OnLoss = std::function<void(const std::string&, std::uint64_t)>;
 
-    RecordingCursor(RecordingReader& reader, OnLoss onLoss) : m_reader(reader), m_onLoss(std::move(onLoss)) {}
+    RecordingCursor(RecordingReader& reader, OnLoss onLoss) : m_reader(reader), m_onLoss(std::move(onLoss))
+    {
+        goToStart();
+    }
 
     /// Goes to a keyframe from before this position, or to the start. The first steps then load the keyframe's state.
     /// If the keyframe's analysis state lacks any of `stateKeys`, this goes to the start instead.
@@ -40,6 +43,7 @@ private:
     /// Returns false if the chunk's names do not go on from those that are known.
     bool takeNames();
     bool startAt(const Keyframe& keyframe);
+    void goToStart();
     bool keyframeHasState(const std::vector<std::string>& keys);
     bool readNextChunk();
     void skipDamage();
@@ -64,6 +68,8 @@ private:
     std::uint64_t m_nextChunk = 0;
     std::uint64_t m_updatesPassed = 0;
     bool m_stateIsLost = false;
+    /// It stands at the start of a store that has dropped segments, and has not loaded the state there yet.
+    bool m_needsFirstState = false;
 };
 
 } // namespace tidemark

@@ -48,6 +48,14 @@ struct RecordingProgress {
     bool closed = false;
 };
 
+/// The key of each table's next row.
+struct RowCounts {
+    RecordingProgress progress;
+    std::uint64_t keyframeParts = 0;
+    std::uint64_t alerts = 0;
+    std::uint64_t analysisStates = 0;
+};
+
 struct RecordedStep {
     Time time;
     /// Its place on the replay's timeline, which never goes back. Until the first reset it is the data's clock.
@@ -59,6 +67,8 @@ struct RecordedStep {
     StepMarks marks = {};
     /// Whether it has a row among its chunk's outputs.
     bool hasOutputs = false;
+    /// Only a store has it: the source that the station's readings came from.
+    SourceId source = 0;
     Time correctedTime = uncorrected;
     /// When a live update reached the engine, by this machine's clock. Other steps have the epoch.
     Time arrival = {};
@@ -125,6 +135,15 @@ struct ClockLeap {
 
     /// The position on a timeline whose start is moved up to close the gap.
     Time closed(Time position) const { return position <= from ? laterBy(position, elapsed(from, to)) : position; }
+};
+
+/// How far a recording's timeline has got.
+struct TimelineEnd {
+    /// Empty until there is data.
+    std::optional<Time> position;
+    /// The data's clock there. After a reset it is empty until the next update.
+    std::optional<Time> dataClock;
+    ClockLeap leap;
 };
 
 /// The names of all outputs up to some chunk, in order of first appearance.

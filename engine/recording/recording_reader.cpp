@@ -5,7 +5,10 @@
 #include "engine/formats/text/line_splitter.h"
 #include "engine/formats/wire/alert_json.h"
 #include "engine/recording/chunk_cells.h"
+#include "engine/recording/recording_rows.h"
 #include "engine/recording/settings_history.h"
+#include "engine/recording/store/store_folder.h"
+#include "engine/recording/store/store_rows.h"
 
 #include <fmt/format.h>
 
@@ -59,10 +62,10 @@ bool isRecording(const std::string& path)
 {
     std::error_code missing;
     if (!fs::is_regular_file(path, missing)) {
-        return false;
+        return isStore(path);
     }
     // The extension is tested first, because closing a file drops all this process's locks on it, even a recorder's.
-    if (path.ends_with(".tidemark")) {
+    if (path.ends_with(".tidemark") || isSegment(path)) {
         return true;
     }
     // Either of the two marks in the header is enough, since the other may be damaged.
@@ -72,10 +75,13 @@ bool isRecording(const std::string& path)
     return start.starts_with("SQLite format 3") || (start.ends_with("TdMk") && start.find('\0') != std::string::npos);
 }
 
-RecordingReader::RecordingReader(const std::string& path) : m_path(path)
+RecordingReader::RecordingReader(const std::string& path, std::unique_ptr<RowStore> rows)
+    : m_path(path), m_store(std::move(rows))
 {
     try {
-        m_store = openRowStore(path);
+        if (!m_store) {
+            m_store = isSegment(path) || isStore(path) ? std::make_unique<StoreRows>(path) : openRowStore(path);
+        }
         readProgress();
         readSettings();
         readLateEntry();
@@ -101,9 +107,8 @@ bool RecordingReader::tryGet(RecordedTable table, std::uint64_t key, const ReadR
 
 void RecordingReader::readProgress()
 {
-    m_lostProgress = !tryGet(RecordedTable::Progress, 0, [this](StoredRow row) {
-        m_progress = {row.count(), row.count(), row.count(), row.count(), row.count(), row.integer() != 0};
-    });
+    m_lostProgress = !tryGet(RecordedTable::Progress, 0, [this](StoredRow row) { m_progress = takeProgress(row); });
+    m_progress.closed = m_progress.closed || m_store->isStore(); // It is whole at every commit.
     if (hasOldFormat()) { // They count their stations there, and have one row of settings.
         m_progress.settings = 1;
     }
@@ -154,18 +159,24 @@ void RecordingReader::readSettings()
         }
     };
     constexpr std::uint64_t mostRead = 10'000;
-    for (std::uint64_t number = 0; number < std::min(m_progress.settings, mostRead); ++number) {
+    const std::uint64_t end = m_store->isStore() ? m_progress.settings : std::min(m_progress.settings, mostRead);
+    for (std::uint64_t number = std::max(m_store->firstKey(RecordedTable::Settings), end - std::min(end, mostRead));
+         number < end; ++number) {
         tryGet(RecordedTable::Settings, number, read);
     }
-    m_lostSettings = history.empty();
+    m_lostSettings = history.empty() && !(m_store->isStore() && end == 0);
     m_settings = summarise(history);
+    m_lastSettings = history.empty() ? RecordingSettings() : history.back();
+    if (m_store->isStore()) { // A restart can change them.
+        m_settings.quantiles = m_lastSettings.quantiles;
+    }
     m_outputNames.longestExpiry = longestExpiry(history);
 }
 
 /// Every entry repeats the leap and the outputs so far, so a late one will do if the last is lost.
 void RecordingReader::readLateEntry()
 {
-    for (std::uint64_t back = 1; back <= m_progress.chunks; back *= 2) {
+    for (std::uint64_t back = 1; back + firstChunk() <= m_progress.chunks; back *= 2) {
         if (const std::optional<ChunkEntry> late = entry(m_progress.chunks - back)) {
             m_leap = late->leap;
             m_outputNames.all = m_outputNames.present = late->outputs.names;
@@ -321,10 +332,11 @@ std::vector<Alert> RecordingReader::alertsBefore(std::uint64_t chunk, std::size_
 RecordingReader::Outline RecordingReader::outline(std::uint64_t mostChunks)
 {
     Outline found;
-    const std::uint64_t count = std::min(m_progress.chunks, mostChunks);
+    const std::uint64_t chunks = m_progress.chunks - std::min(firstChunk(), m_progress.chunks);
+    const std::uint64_t count = std::min(chunks, mostChunks);
     for (std::uint64_t i = 0; i < count; ++i) {
         const std::optional<ChunkEntry> chunk =
-            entry(i * (m_progress.chunks - 1) / std::max<std::uint64_t>(count - 1, 1));
+            entry(firstChunk() + i * (chunks - 1) / std::max<std::uint64_t>(count - 1, 1));
         if (!chunk) {
             continue;
         }
@@ -341,7 +353,7 @@ RecordingReader::Outline RecordingReader::outline(std::uint64_t mostChunks)
 
 TimingRun RecordingReader::timings()
 {
-    TimingRun run{fs::path(m_path).stem().string(),
+    TimingRun run{(fs::absolute(m_path) / "").lexically_normal().parent_path().stem().string(),
                   {m_settings.backend == "cuda", m_settings.device, {}},
                   m_settings.workload,
                   {},
@@ -349,7 +361,8 @@ TimingRun RecordingReader::timings()
     run.rowsLost = m_lostSettings ? 1 : 0;
     run.cpuTookOver = m_settings.backend == takenOverBackendName;
     constexpr std::uint64_t mostSamples = 1200;
-    const std::uint64_t stride = 1 + m_progress.timings / mostSamples;
+    const std::uint64_t first = std::min(m_store->firstKey(RecordedTable::Timings), m_progress.timings);
+    const std::uint64_t stride = 1 + (m_progress.timings - first) / mostSamples;
     std::vector<TimingSample> group;
     std::vector<StoredBin> bins;
     const auto readSample = [&](StoredRow row) {
@@ -365,7 +378,7 @@ TimingRun RecordingReader::timings()
         sample.memory = {row.count(), row.count(), row.count()};
         group.push_back(std::move(sample));
     };
-    for (std::uint64_t i = 0; i < m_progress.timings; ++i) {
+    for (std::uint64_t i = first; i < m_progress.timings; ++i) {
         const bool read = tryGet(RecordedTable::Timings, i, readSample);
         run.rowsLost += read ? 0 : 1;
         if (!group.empty() && (!read || group.size() == stride || i + 1 == m_progress.timings)) {
@@ -374,10 +387,13 @@ TimingRun RecordingReader::timings()
         }
     }
     const auto readSlow = [&](StoredRow row) {
-        run.slowest.push_back(
-            {row.real(), row.real(), takeTime(row), row.text(), static_cast<std::uint32_t>(row.count())});
+        addIfSlow(run.slowest,
+                  {row.real(), row.real(), takeTime(row), row.text(), static_cast<std::uint32_t>(row.count())});
     };
-    for (std::uint64_t i = 0; i < std::min<std::uint64_t>(m_progress.slowest, slowestKept); ++i) {
+    // Each of a store's segments has its own.
+    const std::uint64_t end =
+        std::min<std::uint64_t>(m_progress.slowest, m_store->isStore() ? UINT64_MAX : slowestKept);
+    for (std::uint64_t i = m_store->firstKey(RecordedTable::Slowest); i < end; ++i) {
         run.rowsLost += tryGet(RecordedTable::Slowest, i, readSlow) ? 0 : 1;
     }
     return run;

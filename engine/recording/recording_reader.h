@@ -7,18 +7,24 @@
 
 namespace tidemark {
 
-/// Whether the path is meant as a recording: by its extension, or because it is an SQLite database.
+/// Whether the path is meant as a recording: by its extension, because it is an SQLite database, or because it is a
+/// store or one of its segments.
 bool isRecording(const std::string& path);
 
 /// Reads the parts of a recording. Whatever it returns has passed its checksum.
 class RecordingReader {
 public:
     /// Changes the file only to undo a commit that was cut off. Throws InputError.
-    explicit RecordingReader(const std::string& path);
+    explicit RecordingReader(const std::string& path, std::unique_ptr<RowStore> rows = nullptr);
 
     /// What changed during the run is named in order: "WTMP; then ATMP".
     const RecordingSettings& settings() const { return m_settings; }
     const RecordingProgress& progress() const { return m_progress; }
+    /// Those that were written last.
+    const RecordingSettings& lastSettings() const { return m_lastSettings; }
+    /// These two are 0 unless it is a store that has dropped segments. progress() counts what was in those too.
+    std::uint64_t firstChunk() const { return m_store->firstKey(RecordedTable::Chunks); }
+    std::uint64_t droppedUpdates() const { return m_store->droppedUpdates(); }
     /// The present ones are those of its first predictor.
     const OutputNames& outputNames() const { return m_outputNames; }
     /// Whether the last chunk is lost and was never counted, so that there were more updates than progress() says.
@@ -75,6 +81,7 @@ private:
     std::string m_path;
     std::unique_ptr<RowStore> m_store;
     RecordingSettings m_settings;
+    RecordingSettings m_lastSettings;
     RecordingProgress m_progress;
     ClockLeap m_leap;
     OutputNames m_outputNames;

@@ -1,19 +1,17 @@
 #pragma once
 
 #include "engine/core/bounded_queue.h"
-#include "engine/recording/recording_format.h"
-#include "engine/recording/storage/cell_codec.h"
-#include "engine/recording/storage/log_writer.h"
+#include "engine/recording/recording_rows.h"
 
-#include <cstdio>
 #include <deque>
 #include <mutex>
 #include <thread>
 
 namespace tidemark {
 
-/// Writes a recording on a thread of its own, and commits four times a second. Its functions wait while the disk is
-/// behind. After a failure they do nothing, and the file stays as of its last commit.
+/// Writes a recording on a thread of its own. It commits four times a second if its target allows that, and otherwise
+/// when it is asked to. Its functions wait while the disk is behind. After a failure they do nothing, and the target
+/// stays as of its last commit.
 class RecordingWriter {
 public:
     struct Status {
@@ -28,6 +26,9 @@ public:
     /// Throws std::runtime_error if the file cannot be made, or exists and is not to be replaced.
     RecordingWriter(const std::string& path, bool replace, const RecordingSettings& settings,
                     const Clock& clock = systemClock());
+    /// Goes on from those counts and names of outputs. The caller puts the settings.
+    RecordingWriter(std::unique_ptr<RowTarget> target, const RowCounts& counts, OutputsSoFar outputs,
+                    const Clock& clock);
     RecordingWriter(const RecordingWriter&) = delete;
     RecordingWriter& operator=(const RecordingWriter&) = delete;
     ~RecordingWriter() { close(); }
@@ -43,28 +44,32 @@ public:
     std::uint32_t addAlert(const Alert& alert);
     std::uint32_t addAnalysisState(AnalysisState analysis);
 
+    /// `change` runs on the writing thread, in its turn.
+    using Change = std::function<void(RecordingRows&)>;
+    void post(Change change) { enqueue({std::move(change)}); }
+    /// The same, with a commit after it.
+    void commitAfter(Change change) { enqueue({std::move(change), 0, true}); }
+
     /// Writes what is left and marks the recording as complete.
     void close();
     Status status() const;
 
 private:
     struct Job {
-        std::function<void()> write;
+        Change write;
         std::size_t bytes = 0;
+        bool commits = false;
     };
 
-    void enqueue(std::size_t bytes, std::function<void()> write);
+    /// Whether the engine waits if the job stays uncommitted for long.
+    bool isTimed(const Job& job) const { return m_commitsAnywhere || job.commits; }
+    void enqueue(Job job);
     bool diskIsBehind() const;
+    Packing packingOf(const Chunk& chunk) const;
     void run();
     void writeUntilClosed();
     void runJob(Job job);
     Instant idleCommitDue() const;
-    void writeSettings(std::uint64_t number, const RecordingSettings& settings);
-    void writeSteps(RecordedTable table, std::uint64_t key, const Chunk& chunk);
-    void writeSlowest();
-    /// Why what has been committed is no longer in the file, or empty.
-    std::string whyLost();
-    void checkNotLost();
     void commit();
 
     const Clock& m_clock;
@@ -72,29 +77,19 @@ private:
     std::uint32_t m_analysisStates = 0;
 
     // Only the writing thread uses these, once it has started.
-    /// A second handle on the file. It is closed after the log, because closing it drops SQLite's lock.
-    std::unique_ptr<std::FILE, int (*)(std::FILE*)> m_file{nullptr, std::fclose};
-    /// Whether the file system counts a file's names, so that a deleted file can be told. Some always say 0.
-    bool m_countsNames = false;
-    std::uint64_t m_committedBytes = 0;
-    std::optional<LogWriter> m_log;
-    CellEncoder m_cells;
-    RecordingProgress m_progress;
-    Keyframe m_keyframe;
-    std::uint64_t m_keyframeParts = 0;
-    std::uint64_t m_alertsInChunks = 0;
-    OutputsSoFar m_outputs;
-    std::vector<SlowUpdate> m_slowest;
-    /// The jobs since the last commit.
+    std::unique_ptr<RowTarget> m_target;
+    std::optional<RecordingRows> m_rows;
+    /// The timed jobs since the last commit.
     std::size_t m_transactionJobs = 0;
     Instant m_commitDue = Instant::max();
 
+    bool m_commitsAnywhere = true;
     BoundedQueue<std::vector<Job>> m_queue;
 
     /// Guards the three members below. It is locked inside the queue's own lock, never the other way round.
     mutable std::mutex m_mutex;
     std::size_t m_unwrittenBytes = 0;
-    /// When each job that is not yet committed was queued, oldest first.
+    /// When each timed job that is not yet committed was queued, oldest first.
     std::deque<Instant> m_uncommitted;
     Status m_status;
 

@@ -68,7 +68,7 @@ RecordingSettings summarise(std::span<const RecordingSettings> history)
     });
     all.workload = inOrderOfUse(history, &RecordingSettings::workload);
     all.device = inOrderOfUse(history, &RecordingSettings::device);
-    if (history.back().backend != all.backend) {
+    if (all.backend == "cuda" && history.back().backend != all.backend) {
         all.backend = takenOverBackendName;
     }
     return all;

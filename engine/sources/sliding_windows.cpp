@@ -25,6 +25,20 @@ SlidingWindows::Result SlidingWindows::add(const Update& update, std::size_t len
     return addRounded(rounded, length);
 }
 
+void SlidingWindows::restore(std::string_view station, const Resumption::Window& saved, std::size_t length)
+{
+    const bool isNew = !m_byName.contains(station);
+    Window& window = *windowOf(station);
+    if (isNew) {
+        window.sender.setUnknownPast(saved.last);
+        window.heard = m_clock = std::max(m_clock, saved.last);
+    }
+    m_values -= window.values.size();
+    window.values = {};
+    window.values.slide(saved.values, length);
+    m_values += window.values.size();
+}
+
 SlidingWindows::Result SlidingWindows::addRounded(const Update& update, std::size_t length)
 {
     const std::size_t missing = countMissing(update.readings);

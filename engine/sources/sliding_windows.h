@@ -46,6 +46,9 @@ public:
     /// is late, or whose readings are all missing, is returned as it is. An empty one empties the sliding window.
     Result add(const Update& update, std::size_t length);
 
+    /// Gives a station the values that it had in an earlier run.
+    void restore(std::string_view station, const Resumption::Window& saved, std::size_t length);
+
 private:
     struct Window {
         std::string station;

@@ -4,6 +4,7 @@
 #include "engine/core/step.h"
 #include "engine/fleet/memory_cap.h"
 #include "engine/formats/units/leading_units.h"
+#include "engine/sources/resumption.h"
 #include "engine/sources/source_events.h"
 
 #include <functional>
@@ -70,6 +71,13 @@ public:
     virtual Receipt receipt() { return alreadyArrived; }
     /// Whether it holds the stations' readings, as an engine does, and so has a use for warm-up steps.
     virtual bool holdsState() const { return false; }
+
+    /// Null unless a store keeps the source's place. It belongs to the source, which may use it up.
+    virtual Resumption* resumption() { return nullptr; }
+    /// These two need that, and a source that sends from one thread.
+    virtual void mark(std::span<const Mark> /*marks*/) {}
+    virtual void keepPreamble(std::uint32_t /*input*/, const std::string& /*name*/, std::string_view /*text*/) {}
+
     /// The user's requests to seek and loop. Null if this output makes none.
     virtual PlaybackControl* playback() { return nullptr; }
 };

@@ -273,7 +273,7 @@ void Monitor::goTo(const Alert& alert)
 {
     m_alerts.choose(alert.time());
     const ChannelName channel{alert.variable, alert.group};
-    const bool isElsewhere = alert.cause != lostSourceCause && channel != m_shown->channel;
+    const bool isElsewhere = !alert.isAboutTidemark() && channel != m_shown->channel;
     if (isElsewhere) {
         m_channels.want(channel);
     }

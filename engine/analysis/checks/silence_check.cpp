@@ -1,7 +1,7 @@
 #include "engine/analysis/checks/silence_check.h"
 
-#include "engine/analysis/checks/rough_duration.h"
 #include "engine/analysis/renumbered.h"
+#include "engine/core/timing/rough_duration.h"
 
 #include <fmt/format.h>
 
@@ -116,6 +116,19 @@ void SilenceCheck::forget(StationId id)
     withdraw(id);
     m_flaggedAndForgotten += at(id).flagged ? 1 : 0;
     at(id) = {};
+}
+
+void SilenceCheck::expectAgain(StationId id, const Arrival& from)
+{
+    // The senders need a moment to find that Tidemark is back.
+    constexpr std::chrono::seconds timeToReconnect{5};
+    if (Station& station = at(id); station.wasLive) {
+        station.live = true;
+        station.latest = from;
+        m_wallWatch.takeOver(id, m_dataWatch, from.heardAt + timeToReconnect,
+                             station.flagged && m_dataWatch.isSilent(id));
+        setFlaggedNow(station, station.hasRaisedFlag || isSilent(id));
+    }
 }
 
 void SilenceCheck::noteHeard(StationId id, const LiveClocks& clocks, Instant arrived)

@@ -71,6 +71,21 @@ void SilenceWatch::restartAt(Time now)
     requeue();
 }
 
+void SilenceWatch::takeOver(StationId id, const SilenceWatch& other, Time from, bool isSilent)
+{
+    if (id >= other.m_stations.size() || !other.m_stations[id].watched) {
+        return;
+    }
+    m_stations.resize(std::max<std::size_t>(m_stations.size(), id + 1));
+    m_queued.resize(m_stations.size() / groupSize + 1, Time::max());
+    Station& station = m_stations[id] = other.m_stations[id];
+    station.lastHeard = from;
+    station.postponed = true;
+    station.silent = isSilent;
+    station.due = isSilent ? Time::max() : dueTime(station, from);
+    enqueue(id / groupSize, station.due);
+}
+
 void SilenceWatch::learn(Station& station, double gap)
 {
     // An outage says little about the usual gap, but a station that has slowed down for good must be learnt.

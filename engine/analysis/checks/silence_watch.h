@@ -39,6 +39,8 @@ public:
     void putOff(const Silence& silence, Duration length);
     /// Call it when the clock has leapt without time passing. All stations count as heard now.
     void restartAt(Time now);
+    /// Watches the station with the gaps that another watch has learnt, as if it were heard at `from`.
+    void takeOver(StationId id, const SilenceWatch& other, Time from, bool isSilent);
     /// Stops watching a station that has sent an empty update, or that is now watched by the other clock.
     void release(StationId id);
     /// If this is false, nextOverdue() has nothing to return.

@@ -1,10 +1,10 @@
 #include "engine/analysis/checks/station_checks.h"
 
-#include "engine/analysis/checks/rough_duration.h"
 #include "engine/analysis/prefetch.h"
 #include "engine/analysis/renumbered.h"
 #include "engine/analysis/running_mean.h"
 #include "engine/core/text.h"
+#include "engine/core/timing/rough_duration.h"
 
 #include <fmt/format.h>
 

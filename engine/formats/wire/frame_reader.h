@@ -21,6 +21,8 @@ public:
     const Layout* layout() const override { return &m_variables.layout(); }
     std::size_t linesRead() const override { return m_number; }
     std::size_t heldBytes() const override { return m_held.capacity() + m_copy.heldBytes(); }
+    /// The start of a frame that has not been fed whole.
+    std::string_view unfinished() const { return std::string_view(m_held).substr(m_heldDone); }
 
 private:
     /// Reads the complete frames, and returns the rest: the start of a frame that needs m_needed bytes in all.

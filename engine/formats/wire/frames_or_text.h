@@ -25,6 +25,11 @@ public:
     const Layout* layout() const override { return current().layout(); }
     std::size_t linesRead() const override { return current().linesRead(); }
     std::size_t heldBytes() const override { return current().heldBytes(); }
+    /// Nothing while it reads text. See FrameReader::unfinished().
+    std::optional<std::string_view> unfinishedFrame() const
+    {
+        return m_inFrames ? std::optional(m_frames.unfinished()) : std::nullopt;
+    }
 
 private:
     const RowReader& current() const { return m_inFrames ? static_cast<const RowReader&>(m_frames) : *m_text; }

@@ -37,6 +37,7 @@ MessageReader::~MessageReader() = default;
 
 void MessageReader::read(std::string_view message, std::string_view sender, std::string_view host)
 {
+    m_hasTakenHeader = false;
     if (const Format* const format = formatOfSignature(message);
         format != nullptr && format->content == Format::Content::Frames) {
         m_frames.feed(message);
@@ -211,6 +212,7 @@ void MessageReader::readTable(std::span<const LineSplitter::Line> lines, std::st
                 m_headers->keep(host, table);
             }
             m_headers->keep(sender, table);
+            m_hasTakenHeader = true;
         }
         LineParser& parser = parserFor(first, sender, host);
         for (std::size_t i = 0; i < lines.size(); ++i) {

@@ -22,6 +22,8 @@ public:
     /// its `host`, if the number of cells fits, because a shell sends each datagram from a new port.
     void read(std::string_view message, std::string_view sender, std::string_view host = {});
 
+    /// Whether the last message began with a header, which now holds for its sender.
+    bool hasTakenHeader() const { return m_hasTakenHeader; }
     /// For the next message. See TopicVariable.
     void setTopic(TopicParts topic) { m_topic.setTopic(topic); }
 
@@ -61,6 +63,7 @@ private:
     /// Refuses the lines of a sender whose header has been forgotten, which would be misread without it.
     std::unique_ptr<LineParser> m_headerless;
     Layout m_layout;
+    bool m_hasTakenHeader = false;
 };
 
 } // namespace tidemark

@@ -146,8 +146,14 @@ void KafkaConsumer::addPartitions()
         const bool addedLater = m_lanes.size() >= m_firstPartitions;
         m_lanes.push_back({std::make_unique<KafkaPartition>(*m_reader, static_cast<int>(m_lanes.size()), addedLater,
                                                             m_arrived, m_reports.trouble)});
+        const auto resumed = m_settings.resumed.find(static_cast<int>(m_lanes.size()) - 1);
+        if (resumed != m_settings.resumed.end()) {
+            m_lanes.back().partition->resumeAt(resumed->second);
+            m_lanes.back().wasRead = true;
+        }
         if (!m_settings.inGroup) {
-            m_lanes.back().partition->assign({addedLater ? RD_KAFKA_OFFSET_BEGINNING : m_settings.offset});
+            const bool isNew = addedLater || (!m_settings.resumed.empty() && resumed == m_settings.resumed.end());
+            m_lanes.back().partition->assign({isNew ? RD_KAFKA_OFFSET_BEGINNING : m_settings.offset});
         }
     }
     if (m_settings.inGroup && !m_group) {
@@ -315,6 +321,17 @@ std::span<const KafkaMessage> KafkaConsumer::fetch()
         merge();
     }
     return m_messages;
+}
+
+std::map<int, KafkaBookmark> KafkaConsumer::bookmarks() const
+{
+    std::map<int, KafkaBookmark> all;
+    for (int number = 0; number < std::ssize(m_lanes); ++number) {
+        if (const std::optional<KafkaBookmark> bookmark = m_lanes[number].partition->bookmark()) {
+            all[number] = *bookmark;
+        }
+    }
+    return all;
 }
 
 void KafkaConsumer::acknowledge(Receipt receipt)

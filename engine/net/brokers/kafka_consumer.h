@@ -19,6 +19,8 @@ struct KafkaConsumerSettings {
     bool inGroup;
     /// Whether a group's member first reads again what lies before the committed positions.
     bool rebuilds = false;
+    /// By partition. They take the place of `offset`.
+    std::map<int, KafkaBookmark> resumed = {};
 };
 
 /// Reads all partitions of a topic or, in a group, its share of them. It reports outages and recovers.
@@ -43,6 +45,8 @@ public:
     std::span<const KafkaMessage> fetch();
     /// Releases the fetched messages, and has the group commit them once the receipt says that they have arrived.
     void acknowledge(Receipt receipt);
+    /// Those of the partitions that it reads, after the fetched messages.
+    std::map<int, KafkaBookmark> bookmarks() const;
     /// Whether new messages wait because the group shares the partitions out, or this member is still rebuilding.
     bool isRegrouping() const { return m_regrouping && m_outage.empty(); }
 

@@ -63,6 +63,7 @@ void KafkaPartition::revoke()
 void KafkaPartition::rewind()
 {
     stop();
+    m_resumed.reset();
     if (m_next) {
         m_group.next = std::max(m_group.next, *m_next);
         m_next = m_group.begin;
@@ -92,6 +93,11 @@ void KafkaPartition::setRange(KafkaRange range)
         const std::int64_t begin = offsetWithin(*m_firstRange, m_start->offset);
         m_group = m_start->committed.value_or(KafkaPosition{begin, begin});
         m_next = m_group.begin;
+        if (m_resumed) {
+            m_group = m_start->committed.value_or(KafkaPosition{std::min(begin, m_resumed->next), m_resumed->next});
+            m_next = m_resumed->next;
+            m_firstRange->end = m_resumed->backlogEnd;
+        }
     } else if (m_start->committed) {
         m_group.next = std::max(m_group.next, m_start->committed->next);
     }
@@ -199,6 +205,11 @@ bool KafkaPartition::isBehind() const
     std::int64_t end = 0; // As of the last fetch. Its last offset may be a transaction's marker.
     rd_kafka_get_watermark_offsets(m_reader.handle(), rd_kafka_topic_name(m_reader.topic()), m_number, &first, &end);
     return *m_next < std::max(m_knownEnd, end - 1);
+}
+
+std::optional<KafkaBookmark> KafkaPartition::bookmark() const
+{
+    return m_start && m_next ? std::optional(KafkaBookmark{*m_next, m_firstRange->end}) : std::nullopt;
 }
 
 std::optional<KafkaPosition> KafkaPartition::position() const

@@ -27,6 +27,15 @@ struct KafkaMessage {
     std::unique_ptr<rd_kafka_message_t, void (*)(rd_kafka_message_t*)> owner{nullptr, rd_kafka_message_destroy};
 };
 
+/// How far an earlier run, whose state has been kept, had read a partition.
+struct KafkaBookmark {
+    std::int64_t next = 0;
+    /// Where the messages end that the topic held when the first run began.
+    std::int64_t backlogEnd = 0;
+
+    bool operator==(const KafkaBookmark&) const = default;
+};
+
 /// Reads one partition into a queue of its own, and keeps track of how far it has got. However often the
 /// partition is revoked and assigned, no offset is given twice unless it is rewound.
 class KafkaPartition {
@@ -56,6 +65,8 @@ public:
     KafkaPartition& operator=(const KafkaPartition&) = delete;
     ~KafkaPartition();
 
+    /// Reading will begin there. Call it before anything else.
+    void resumeAt(KafkaBookmark bookmark) { m_resumed = bookmark; }
     /// Reading begins with the next call of setRange().
     void assign(const Start& start);
     void revoke();
@@ -73,6 +84,8 @@ public:
     bool isBehind() const;
     /// What may be committed once the messages taken have been delivered.
     std::optional<KafkaPosition> position() const;
+    /// Empty until reading has begun.
+    std::optional<KafkaBookmark> bookmark() const;
 
 private:
     void moveInto(KafkaRange range);
@@ -89,6 +102,7 @@ private:
 
     /// Set while the partition is assigned.
     std::optional<Start> m_start;
+    std::optional<KafkaBookmark> m_resumed;
     /// What the partition held when it was first seen.
     std::optional<KafkaRange> m_firstRange;
     /// The offset to take next. It is empty until reading has begun.

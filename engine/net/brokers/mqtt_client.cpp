@@ -294,7 +294,7 @@ MqttClient::MqttClient(MqttSettings settings, const StopCheck& stop, Receive rec
 MqttClient::~MqttClient()
 {
     MqttProperties properties;
-    if (m_settings.briefSession && m_session->version == MQTT_PROTOCOL_V5) {
+    if (m_settings.briefSession && !m_settings.outlastsRun && m_session->version == MQTT_PROTOCOL_V5) {
         mosquitto_property_add_int32(properties.toAddTo(), MQTT_PROP_SESSION_EXPIRY_INTERVAL, 0);
     }
     mosquitto_disconnect_v5(m_session->handle.get(), MQTT_RC_NORMAL_DISCONNECTION, properties.list());

@@ -24,6 +24,8 @@ struct MqttSettings {
     /// With a clientId: whether the session is only for this run, and is kept for five minutes. MQTT 3.1.1 cannot limit
     /// a session, so there it is not kept at all.
     bool briefSession = false;
+    /// Whether such a session is kept after the run too, for the next on the same store.
+    bool outlastsRun = false;
     int qos;
     bool retain;
 };

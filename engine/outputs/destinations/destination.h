@@ -66,6 +66,8 @@ struct MessageContent {
     WireFormat format = WireFormat::Json;
     /// Results describe the whole fleet, so all must stay in order. Updates need only stay in order for each station.
     bool results = false;
+    /// Alerts stay in order too. A webhook takes one in each request.
+    bool alerts = false;
 };
 
 /// Opens nothing yet. Throws UsageError, and InputError for a file of settings or secrets that cannot be read.

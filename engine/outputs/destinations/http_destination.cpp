@@ -29,7 +29,8 @@ bool hasStatus(const LinkError& error, std::string_view status)
 class HttpDestination final : public Destination {
 public:
     HttpDestination(const Url& url, MessageContent content)
-        : m_settings(url), m_type(mediaTypeOf(content.format)), m_oneOrder(content.results)
+        : m_settings(url), m_type(content.alerts ? "application/json" : mediaTypeOf(content.format)),
+          m_oneOrder(content.results), m_oneAtATime(content.alerts)
     {
     }
 
@@ -44,7 +45,7 @@ public:
                 continue;
             }
             const std::size_t untilProbe = m_probes.empty() ? SIZE_MAX : *m_probes.begin() - m_position;
-            const std::size_t count = std::min({messages.size() - done, m_mostMessages, untilProbe});
+            const std::size_t count = m_oneAtATime ? 1 : std::min({messages.size() - done, m_mostMessages, untilProbe});
             std::optional<Failure> failure = post(messages.from(done, count), stop);
             if (failure && failure->unclear) {
                 m_unclearAnswers = std::min(m_unclearAnswers + 1, plainRetries + 1);
@@ -151,6 +152,7 @@ private:
     HttpSettings m_settings;
     const char* m_type;
     bool m_oneOrder;
+    bool m_oneAtATime;
     std::unique_ptr<HttpClient> m_client;
     std::size_t m_mostMessages = SIZE_MAX;
     std::size_t m_badPosts = 0;

@@ -61,7 +61,7 @@ public:
     KafkaDestination(const Url& url, MessageContent content)
         : m_settings(url,
                      {{"enable.idempotence", "true"}, {"partitioner", "murmur2_random"}, {"message.timeout.ms", "0"}}),
-          m_oneKey(content.results)
+          m_oneKey(content.alerts ? "alerts" : (content.results ? "results" : ""))
     {
     }
 
@@ -124,7 +124,7 @@ public:
 private:
     std::string_view seriesOf(const Messages& messages, std::size_t i) const
     {
-        return m_oneKey ? "results" : messages.station(i);
+        return m_oneKey.empty() ? messages.station(i) : m_oneKey;
     }
 
     void startRound(const Messages& messages, Progress& done)
@@ -216,7 +216,7 @@ private:
     }
 
     KafkaSettings m_settings;
-    bool m_oneKey;
+    std::string_view m_oneKey;
     /// librdkafka points to these.
     std::deque<Outcome> m_round;
     std::size_t m_roundBytes = 0;

@@ -6,6 +6,7 @@
 #include "engine/outputs/files/descriptor_writer.h"
 #include "engine/outputs/files/file_identity.h"
 #include "engine/recording/recording_reader.h"
+#include "engine/recording/store/store_folder.h"
 #include "engine/sources/inputs.h"
 #include "engine/sources/own_options.h"
 #include "engine/sources/presets.h"
@@ -187,6 +188,9 @@ void checkReplaceable(const OutputPath& output)
     }
     if (std::error_code missing; !fs::is_regular_file(path, missing)) {
         return;
+    }
+    if (isSegment(finalPath(path))) {
+        throw UsageError(path + " belongs to a store, and would be overwritten");
     }
     const bool isStream = standardStreamAt(path).has_value();
     if (output.kind == OutputKind::Recording && isStream) {

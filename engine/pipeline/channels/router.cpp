@@ -140,6 +140,11 @@ bool Router::take(Context& context, Step step)
         drop(context, step, route.obstacle);
         return true;
     }
+    if (step.order == Order::ReadBefore) [[unlikely]] {
+        offer(context, *route.whole, step, route.member->group);
+        takeInGroup(context, step, route.member->group);
+        return true;
+    }
     if (route.location && !step.hasLocation) {
         step.hasLocation = true;
         step.location = *route.location;
@@ -310,6 +315,11 @@ void Router::startOver()
         channel.admission.setOthersLoad({});
         m_width = std::max(m_width, channel.fleet.width());
     }
+}
+
+bool Router::isWithinAStep() const
+{
+    return std::ranges::any_of(m_sources, [](const auto& source) { return source.second->owesGroup; });
 }
 
 void Router::forgetSource(SourceId source)

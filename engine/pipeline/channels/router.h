@@ -39,6 +39,8 @@ public:
     /// left out, and the groups follow from the whole fleets' steps as they do for any source.
     void setRecordedGroupsHold(bool hold) { m_recordedGroupsHold = hold; }
     void forgetSource(SourceId source);
+    /// Whether a step has gone to its whole fleet, and has yet to go to its group.
+    bool isWithinAStep() const;
 
     /// These are over all channels.
     std::size_t stationsHolding() const;

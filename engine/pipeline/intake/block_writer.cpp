@@ -77,6 +77,8 @@ BlockWriter::Outcome BlockWriter::Place::fill(const Block& block, Instant arrive
             m_steps.push_back(feedStep(update, kept, arrived, summary));
             m_steps.back().header.offset = offset;
             outcome.updates += update.kind == StepKind::Update ? 1 : 0;
+        } else {
+            outcome.leftOut.push_back(m_steps.size());
         }
         offset += roomFor(update.count, block);
         outcome.missingReadings += update.kind == StepKind::Update ? update.count - kept : 0;

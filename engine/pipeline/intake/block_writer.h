@@ -26,6 +26,8 @@ public:
         /// Updates whose readings were all missing are not counted.
         std::size_t updates = 0;
         std::size_t missingReadings = 0;
+        /// For each of those, how many of the block's steps come before it.
+        std::vector<std::size_t> leftOut;
     };
 
     /// A block's place in the feed.

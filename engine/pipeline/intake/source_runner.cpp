@@ -15,7 +15,9 @@ namespace tidemark {
 SourceRunner::SourceRunner(SourceId id, SourceSpec spec, std::unique_ptr<Source> source, const SourceContext& context)
     : StepOrigin(id, source->isLive()), m_source(std::move(source)), m_clock(context.clock),
       m_engineSignal(context.engineSignal), m_memory(context.limits.memory), m_precision(context.limits.precision),
-      m_observers(context.observers), m_unitTurn(context.unitTurn),
+      m_observers(context.observers), m_unitTurn(context.unitTurn), m_resumption(context.resumption),
+      m_ledger(m_resumption ? std::make_unique<BookmarkLedger>(m_resumption->bookmarks, m_resumption->preambles)
+                            : nullptr),
       m_feed(context.backend, m_engineSignal, context.feedCapacity), m_pacer(m_clock),
       m_playback(m_pacer, m_engineSignal, context.forWindow),
       m_tracker(id, std::move(spec), isLive(),
@@ -55,8 +57,17 @@ void SourceRunner::requestStop()
     m_feed.interrupt();
 }
 
+BookmarkLedger* SourceRunner::ledger()
+{
+    if (m_ledger && !m_abandoned) { // What a stop releases has not been applied.
+        m_ledger->advanceTo(m_feed.released());
+    }
+    return m_ledger.get();
+}
+
 void SourceRunner::stop()
 {
+    ledger();
     m_abandoned = true;
     requestStop();
     if (m_thread.joinable()) {
@@ -264,6 +275,9 @@ void SourceRunner::publish(const SourceStep& step, Instant due, const Feed::Clai
     const Step whole = feedStep(step, clean.count, due, clean.summary);
     static_assert(OutputRing::capacity >= Feed::updateCapacity);
     m_playback.outputs().keepFor(m_feed.published());
+    if (m_ledger && !isKept) {
+        m_ledger->leaveOut(m_feed.published());
+    }
     m_feed.publish(claim, {&whole, isKept ? 1U : 0U});
     if (step.kind == StepKind::Reset) {
         m_hasSentWide = false;
@@ -298,6 +312,9 @@ void SourceRunner::sendReceivedInTurn(std::span<const SourceStep> updates, Insta
             endTurn();
         }
         const BlockWriter::Outcome outcome = place->fill(block, arrived);
+        for (std::size_t i = 0; m_ledger && i < outcome.leftOut.size(); ++i) {
+            m_ledger->leaveOut(m_feed.published() + outcome.leftOut[i]);
+        }
         m_tracker.report(MissingReadings{outcome.missingReadings});
         m_tracker.countReceived(outcome.updates);
     }

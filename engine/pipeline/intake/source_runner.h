@@ -5,6 +5,7 @@
 #include "engine/fleet/applied_batch.h"
 #include "engine/fleet/reading_summary.h"
 #include "engine/pipeline/intake/block_writer.h"
+#include "engine/pipeline/intake/bookmark_ledger.h"
 #include "engine/pipeline/intake/wait_meter.h"
 #include "engine/sources/playback/playback_control.h"
 #include "engine/sources/status_tracker.h"
@@ -31,6 +32,8 @@ struct SourceContext {
     std::vector<BatchObserver*> observers = {};
     UnitTurn unitTurn = {};
     std::size_t feedCapacity = Feed::usualCapacity;
+    /// Null unless a store keeps the source's place.
+    std::shared_ptr<Resumption> resumption = nullptr;
 };
 
 /// Runs one source on its own thread, and puts its steps into a feed. The public functions are for the engine
@@ -55,6 +58,9 @@ public:
     /// Whether it reads one variable, and that is a compass direction.
     bool readsDirection() const { return m_readsDirection; }
     void note(const std::string& message) { m_tracker.report(SourceNote{message}); }
+
+    /// As of the steps that have been released. Null unless a store keeps the source's place.
+    BookmarkLedger* ledger();
 
     void setPaused(bool paused) { m_pacer.setPaused(paused); }
     void setSpeed(std::optional<double> speed);
@@ -122,6 +128,12 @@ private:
     bool sendWindow(const SourceStep& step, const WindowView& window) override;
     void sendReceivedWindow(const SourceStep& update, const WindowView& window, Instant arrived) override;
     Receipt receipt() override;
+    Resumption* resumption() override { return m_resumption.get(); }
+    void mark(std::span<const Mark> marks) override { m_ledger->add(marks, m_feed.published()); }
+    void keepPreamble(std::uint32_t input, const std::string& name, std::string_view text) override
+    {
+        m_ledger->keepPreamble(input, name, text);
+    }
     PlaybackControl* playback() override { return &m_playback; }
 
     const std::unique_ptr<Source> m_source;
@@ -131,6 +143,8 @@ private:
     const Precision m_precision;
     const std::vector<BatchObserver*> m_observers;
     const UnitTurn m_unitTurn;
+    const std::shared_ptr<Resumption> m_resumption;
+    const std::unique_ptr<BookmarkLedger> m_ledger;
 
     Feed m_feed;
     BlockWriter m_blocks{m_feed};

@@ -19,7 +19,7 @@ CREATE TABLE log_parity (start INTEGER PRIMARY KEY, block BLOB);
 CREATE TABLE log_index (id INTEGER PRIMARY KEY, start INTEGER, crc INTEGER);
 )";
 
-enum class BlockKind : std::uint16_t { Log = 1, Parity = 2, Head = 3 };
+enum class BlockKind : std::uint16_t { Log = 1, Parity = 2, Head = 3, Index = 4, End = 5 };
 
 inline constexpr std::uint32_t blockMagic = 0x334d5489; // "\x89TM3"
 

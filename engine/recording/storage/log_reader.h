@@ -17,6 +17,8 @@ public:
 
     /// There is no database if SQLite cannot open the file. Throws DatabaseError if it cannot be opened at all.
     LogReader(const std::string& path, std::optional<Database> database);
+    /// For a file of bare blocks.
+    explicit LogReader(OpenFile file) : m_file(std::move(file)) { scan(); }
 
     /// Empty if it is lost.
     const std::optional<Head>& head() const { return m_head; }

@@ -57,6 +57,21 @@ void LogRows::get(RecordedTable table, std::uint64_t key, const ReadRow& read)
     read(m_decoder.decode(m_bytes));
 }
 
+bool LogRows::isWholeUpTo(RecordedTable table, std::uint64_t key)
+{
+    const std::optional<std::uint64_t> from = startOf(rowIdOf(table, key - 1));
+    const std::optional<std::uint64_t> to = startOf(rowIdOf(table, key));
+    if (!from || !to) {
+        return false;
+    }
+    for (std::uint64_t start = *from; start < *to; start += m_bytes.size()) {
+        if (!m_log.read(start, std::min(*to - start, parityGroupBytes), m_bytes)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 std::uint64_t LogRows::endOfLatestRows(RecordedTable table)
 {
     const std::uint64_t first = rowIdOf(table, 0);

@@ -14,6 +14,8 @@ public:
     void get(RecordedTable table, std::uint64_t key, const ReadRow& read) override;
     std::uint64_t endOfLatestRows(RecordedTable table) override;
     bool hasMetDamage() const override { return m_log.hasMetDamage(); }
+    /// Whether the log has no gap from the table's row before this one up to this one.
+    bool isWholeUpTo(RecordedTable table, std::uint64_t key);
 
 private:
     std::optional<RowHeader> headerAt(std::uint64_t start);

@@ -22,6 +22,9 @@ enum class RecordedTable : std::uint8_t {
     AnalysisStates = 9,
     /// Only in formats 1 and 2.
     Stations = 10,
+    /// These two are only in a store.
+    Commits = 11,
+    Notes = 12,
 };
 
 /// The rows of a recording, however its format stores them.
@@ -37,6 +40,11 @@ public:
     virtual std::uint64_t endOfLatestRows(RecordedTable table) = 0;
     /// Whether it has had to mend damage or to find a way round it.
     virtual bool hasMetDamage() const = 0;
+
+    // A store drops its oldest rows.
+    virtual bool isStore() const { return false; }
+    virtual std::uint64_t firstKey(RecordedTable /*table*/) const { return 0; }
+    virtual std::uint64_t droppedUpdates() const { return 0; }
 };
 
 /// Changes the file only to undo a commit that was cut off. Throws DatabaseError, and InputError if the file is not a

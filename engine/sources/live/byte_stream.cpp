@@ -59,6 +59,9 @@ void ByteStream::feed(std::string_view bytes)
     m_position += bytes.size();
     m_rows.begin({m_name}, bytes.size());
     deliverAfter([&] { m_reader.feed(bytes); });
+    if (handover::isPossible() && !m_reader.unfinishedFrame()) {
+        m_context.add(bytes, m_reader.layout());
+    }
 }
 
 void ByteStream::deliverAfter(const std::function<void()>& read)
@@ -103,7 +106,7 @@ void ByteStream::readToEnd(int descriptor, const StopCheck& stop)
         breakOff();
         throw;
     } catch (const Stopped&) {
-        this->stop();
+        stopAndLeave(m_name, descriptor);
         throw;
     }
     if (writer.mayHaveBrokenOff() && !isRegularFile(descriptor)) {
@@ -116,6 +119,7 @@ void ByteStream::readToEnd(int descriptor, const StopCheck& stop)
 void ByteStream::breakOff()
 {
     m_position = 0;
+    m_context.endStream();
     m_rows.begin({m_name}, 0);
     deliverAfter([this] { m_reader.breakOff(); });
 }
@@ -123,6 +127,7 @@ void ByteStream::breakOff()
 void ByteStream::finish()
 {
     m_position = 0;
+    m_context.endStream();
     m_rows.begin({m_name}, 0);
     deliverAfter([this] { m_reader.finish(); });
 }
@@ -131,6 +136,37 @@ void ByteStream::stop()
 {
     m_rows.begin({m_name}, 0);
     deliverAfter([this] { m_reader.stop(); });
+}
+
+void ByteStream::stopAndLeave(const std::string& key, int descriptor, std::vector<std::string> more)
+{
+    stop();
+    if (handover::isUnderWay()) {
+        const std::optional<std::string_view> frame = m_reader.unfinishedFrame();
+        more.push_back(frame ? "" : m_context.lines());
+        more.emplace_back(frame.value_or(m_context.unfinishedLine()));
+        handover::leave(key, descriptor, std::move(more));
+    }
+}
+
+void ByteStream::goOnFrom(const handover::Item& item)
+{
+    {
+        const RowGatherer::Ignoring ignoring(m_rows);
+        feed(item.texts.at(item.texts.size() - 2));
+        stop();
+    }
+    feed(item.texts.back());
+}
+
+std::optional<Descriptor> ByteStream::takeOver()
+{
+    std::vector<handover::Item> items = handover::take(m_name);
+    if (items.empty()) {
+        return std::nullopt;
+    }
+    goOnFrom(items.front());
+    return std::move(items.front().descriptor);
 }
 
 void ByteStream::refuse(std::string_view cause)

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "engine/formats/wire/frames_or_text.h"
+#include "engine/net/handover.h"
 #include "engine/sources/live/row_gatherer.h"
+#include "engine/sources/live/stream_context.h"
 
 namespace tidemark {
 
@@ -33,11 +35,19 @@ public:
     void finish();
     /// Ends the stream because the source is stopping. An unfinished line does not count as received.
     void stop();
+    /// Like stop(). In a handover it also leaves the descriptor, which may be -1, and what a new reader would need.
+    /// `more` are texts of the caller's own.
+    void stopAndLeave(const std::string& key, int descriptor, std::vector<std::string> more = {});
+    /// Goes on where the stream that left this item had stopped.
+    void goOnFrom(const handover::Item& item);
+    /// The same for the item that readToEnd() has left, if there is one. Returns its descriptor.
+    std::optional<Descriptor> takeOver();
     /// Counts the unfinished line or frame as one bad row.
     void refuse(std::string_view cause);
     /// Bytes are lost or damaged at this point, so the line or frame that is under way will be a bad row.
     void spoil(std::string_view cause);
 
+    const std::string& name() const { return m_name; }
     std::size_t heldBytes() const { return m_reader.heldBytes(); }
 
 private:
@@ -49,6 +59,8 @@ private:
     RowGatherer& m_rows;
     FramesOrText m_reader;
     std::size_t m_position = 0;
+    /// It is kept only if there may be a handover.
+    StreamContext m_context;
 };
 
 } // namespace tidemark

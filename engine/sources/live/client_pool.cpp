@@ -7,7 +7,10 @@
 
 #include <asio/executor_work_guard.hpp>
 
+#include <asio/post.hpp>
+
 #include <algorithm>
+#include <future>
 #include <numeric>
 #include <thread>
 
@@ -24,6 +27,24 @@ public:
         awaitInput(m_clients.emplace_back(std::move(stream), peer, m_pool, m_rows));
     }
 
+    /// Returns once the client has its name, so that clients keep their order.
+    void takeOver(handover::Item item)
+    {
+        std::packaged_task<void()> task([this, &item] {
+            AsioStream stream = toAsioStream(m_loop, std::move(item.descriptor), "cannot take a client");
+            const Endpoint peer{item.texts.at(1), static_cast<std::uint16_t>(std::stoi(item.texts.at(2)))};
+            std::unique_lock lock(m_mutex);
+            Client& client = m_clients.emplace_back(std::move(stream), peer, m_pool, m_rows);
+            lock.unlock();
+            client.stream.goOnFrom(item);
+            awaitInput(client);
+        });
+        std::future<void> done = task.get_future();
+        asio::post(m_loop, std::move(task));
+        while (done.wait_for(pollInterval) != std::future_status::ready && !m_hasEnded) {
+        }
+    }
+
     std::size_t size() const
     {
         const std::scoped_lock lock(m_mutex);
@@ -33,7 +54,7 @@ public:
 private:
     struct Client {
         Client(AsioStream from, const Endpoint& address, ClientPool& pool, RowGatherer& rows)
-            : socket(std::move(from)), peer(address.text()),
+            : socket(std::move(from)), endpoint(address), peer(address.text()),
               connection(pool.m_names, address.host, socket.native_handle()),
               ownRows(pool.m_output.title(), rows, [this, &pool, &rows] { return name(pool.m_output, rows); }),
               stream(pool.m_output.title() + " (" + peer + ")", pool.m_output.title(), pool.m_choice, Medium::Link,
@@ -52,6 +73,7 @@ private:
         }
 
         AsioStream socket;
+        Endpoint endpoint;
         std::string peer;
         ConnectionNames::Connection connection;
         SenderRows ownRows;
@@ -77,10 +99,15 @@ private:
                 m_loop.run_one_for(pollInterval);
             }
             const std::scoped_lock lock(m_mutex);
-            std::ranges::for_each(m_clients, &ByteStream::stop, &Client::stream);
+            for (Client& client : m_clients) {
+                client.stream.stopAndLeave(
+                    m_pool.handoverKey(), client.socket.native_handle(),
+                    {client.connection.name(), client.endpoint.host, std::to_string(client.endpoint.port)});
+            }
         } catch (...) {
             m_pool.m_output.fail(std::current_exception());
         }
+        m_hasEnded = true;
     }
 
     /// A wait, unlike an asynchronous read, lets all of the thread's clients share one buffer.
@@ -141,22 +168,35 @@ private:
     asio::io_context m_loop;
     mutable std::mutex m_mutex;
     std::list<Client> m_clients;
+    std::atomic<bool> m_hasEnded = false;
     std::jthread m_thread{[this](const std::stop_token& stop) { run(stop); }};
 };
 
 ClientPool::ClientPool(LiveOutput& output, ColumnChoice choice, std::uint16_t port)
     : m_output(output), m_choice(std::move(choice)), m_names(output, port)
 {
+    std::vector<handover::Item> kept = handover::take(handoverKey());
+    // Senders without names are numbered as they are heard. A lower number gives a shorter or an earlier name.
+    std::ranges::stable_sort(
+        kept, {}, [](const handover::Item& item) { return std::pair(item.texts.front().size(), item.texts.front()); });
+    for (handover::Item& item : kept) {
+        leastBusyWorker().takeOver(std::move(item));
+    }
 }
 
 ClientPool::~ClientPool() = default;
 
-void ClientPool::add(Descriptor socket, const Endpoint& peer)
+ClientPool::Worker& ClientPool::leastBusyWorker()
 {
     const std::size_t mostThreads = std::clamp(std::thread::hardware_concurrency() / 2, 2U, 8U);
     const auto leastBusy = std::ranges::min_element(m_workers, {}, &Worker::size);
     const bool more = m_workers.empty() || (leastBusy->size() > 0 && m_workers.size() < mostThreads);
-    (more ? m_workers.emplace_back(*this) : *leastBusy).add(std::move(socket), peer);
+    return more ? m_workers.emplace_back(*this) : *leastBusy;
+}
+
+void ClientPool::add(Descriptor socket, const Endpoint& peer)
+{
+    leastBusyWorker().add(std::move(socket), peer);
 }
 
 std::size_t ClientPool::size() const

@@ -11,6 +11,7 @@ namespace tidemark {
 /// The threads that read a listener's clients. Each client has a reader of its own, and stays on one thread.
 class ClientPool {
 public:
+    /// It begins with the clients that a handover has left.
     ClientPool(LiveOutput& output, ColumnChoice choice, std::uint16_t port);
     ~ClientPool();
 
@@ -20,6 +21,9 @@ public:
 
 private:
     class Worker;
+
+    Worker& leastBusyWorker();
+    std::string handoverKey() const { return m_output.title() + " clients"; }
 
     LiveOutput& m_output;
     const ColumnChoice m_choice;

@@ -88,7 +88,7 @@ private:
         try {
             keepTrying(output, attempt, Backoff(std::chrono::milliseconds(500)));
         } catch (const Stopped&) {
-            file.stream().stop();
+            file.stop();
             throw;
         }
     }
@@ -114,7 +114,9 @@ private:
     [[noreturn]] void followPipe(ByteStream& stream, LiveOutput& output) const
     {
         for (Descriptor pipe;;) {
-            pipe = Descriptor(open(path().c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC), "cannot open the pipe");
+            std::optional<Descriptor> kept = stream.takeOver();
+            pipe = kept ? *std::move(kept)
+                        : Descriptor(open(path().c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC), "cannot open the pipe");
             output.reportLink(LinkEventKind::Up, "following the pipe");
             stream.readToEnd(pipe.get(), output.stop());
             output.reportLink(LinkEventKind::Event, "the writer has left; waiting for the next");

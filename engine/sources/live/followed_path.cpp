@@ -7,6 +7,7 @@
 
 #include <fcntl.h>
 
+#include <QScopeGuard>
 #include <algorithm>
 
 namespace tidemark {
@@ -14,7 +15,7 @@ namespace tidemark {
 /// The file before the present one. Its writer may not have let go of it yet.
 class FollowedPath::RotatedFile final : private RowSink {
 public:
-    RotatedFile(GrowingFile file, FollowedPath& owner) : m_file(std::move(file)), m_owner(owner) {}
+    RotatedFile(FollowedFile file, FollowedPath& owner) : m_file(std::move(file)), m_owner(owner) {}
 
     /// Returns whether there was anything to read, or nullopt once nothing more can come.
     std::optional<bool> step(ReadBuffer& buffer)
@@ -32,6 +33,7 @@ public:
         if (!m_stream) {
             resume(std::string_view(m_file.head()).substr(0, headBytes), inLine);
         }
+        m_owner.readFrom(m_file);
         m_stream->feed(*bytes);
         return true;
     }
@@ -39,8 +41,11 @@ public:
     void finish()
     {
         if (m_stream) {
+            m_owner.readFrom(m_file);
             m_stream->finish();
         }
+        m_owner.m_rows.readFrom(nullptr);
+        m_owner.m_rows.mark(m_file.place.lane, std::nullopt);
     }
 
 private:
@@ -76,7 +81,7 @@ private:
         }
     }
 
-    GrowingFile m_file;
+    FollowedFile m_file;
     FollowedPath& m_owner;
     std::optional<ByteStream> m_stream;
     bool m_resumed = false;
@@ -91,26 +96,97 @@ FollowedPath::FollowedPath(std::string path, std::string station, ColumnChoice c
 
 FollowedPath::~FollowedPath() = default;
 
+/// What the parser has learnt from a file's first rows holds for all later ones, so the file is read from its start.
+void FollowedPath::resume(const Resumption& resumption)
+{
+    ResumedFiles resumed = findResumedFiles(m_path, resumption);
+    m_files = std::move(resumed.files);
+    m_nextPart = resumed.nextPart;
+    for (const Lane lane : resumed.gone) {
+        m_rows.mark(lane, std::nullopt);
+    }
+    if (resumed.lastIsGone) {
+        m_output.note("the file that was being read is no longer there or beside it, so any rows that it got while "
+                      "Tidemark was not running are lost");
+    }
+    const auto head = resumption.preambles.find({m_input, ""});
+    if (head != resumption.preambles.end() && (m_files.empty() || m_files.front().place.lane.part > 0)) {
+        m_firstHead = head->second;
+        const RowGatherer::Ignoring ignoring(m_rows);
+        m_stream.feed(m_firstHead);
+        m_stream.finish();
+    }
+}
+
+void FollowedPath::readFrom(FollowedFile& file)
+{
+    file.place.bookmark.place = file.size();
+    file.place.bookmark.detail = file.checksum();
+    m_rows.readFrom(&file.place);
+}
+
+void FollowedPath::finishRotated()
+{
+    if (m_rotated) {
+        std::exchange(m_rotated, nullptr)->finish();
+    }
+}
+
+void FollowedPath::keepFirstHead(const GrowingFile& file)
+{
+    if (m_firstHead.empty()) {
+        m_firstHead = file.head();
+        if (m_output.resumption() != nullptr && !m_firstHead.starts_with(frameStart)) {
+            m_output.keepPreamble(m_input, "", m_firstHead.substr(0, m_firstHead.find_last_of("\r\n") + 1));
+        }
+    }
+}
+
 bool FollowedPath::step(ReadBuffer& buffer)
 {
+    const auto leavesLane = qScopeGuard([this] { m_rows.readFrom(nullptr); });
     try {
         if (m_files.empty()) {
             m_watch.emplace(m_path);
-            m_files.emplace_back(
-                Descriptor(open(m_path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC), "cannot open the file"));
+            if (const Resumption* const resumption = m_output.resumption();
+                resumption != nullptr && !std::exchange(m_hasResumed, true)) {
+                resume(*resumption);
+            }
+            if (m_files.empty()) {
+                m_files.push_back(
+                    newFile({open(m_path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC), "cannot open the file"}));
+            }
             m_output.reportLink(LinkEventKind::Up, "following the file");
         }
         const std::optional<bool> late = m_rotated ? m_rotated->step(buffer) : false;
         if (!late) {
-            std::exchange(m_rotated, nullptr)->finish();
+            finishRotated();
         }
-        return late.value_or(false) || readFile(buffer);
+        const bool hasRead = late.value_or(false) || readFile(buffer);
+        if (const bool isCatchingUp = hasRead && m_files.front().place.isCatchingUp();
+            std::exchange(m_isCatchingUp, isCatchingUp) != isCatchingUp) {
+            m_output.report(Listening{!isCatchingUp});
+        }
+        return hasRead;
     } catch (const LinkError&) {
+        m_rows.readFrom(nullptr);
+        for (const FollowedFile& file : m_files) {
+            m_rows.mark(file.place.lane, std::nullopt);
+        }
         m_files.clear();
-        m_rotated.reset();
+        finishRotated();
         m_stream.finish(); // A failed read may have left half a line.
         throw;
     }
+}
+
+void FollowedPath::stop()
+{
+    if (!m_files.empty()) {
+        readFrom(m_files.front());
+    }
+    const auto leavesLane = qScopeGuard([this] { m_rows.readFrom(nullptr); });
+    m_stream.stop();
 }
 
 bool FollowedPath::readFile(ReadBuffer& buffer)
@@ -118,17 +194,18 @@ bool FollowedPath::readFile(ReadBuffer& buffer)
     findNextFiles();
     // A writer keeps writing to a renamed file until it reopens the path, so a new file counts only once it has data.
     const bool replaced = !std::all_of(m_files.begin() + 1, m_files.end(), std::mem_fn(&GrowingFile::isEmpty));
-    GrowingFile& file = m_files.front();
-    if (const std::optional<std::string_view> bytes = file.readMore(buffer.all()); !bytes) {
+    FollowedFile& file = m_files.front();
+    const std::optional<std::string_view> bytes = file.readMore(buffer.all());
+    readFrom(file);
+    if (!bytes) {
         startOver(buffer);
     } else if (!file.atEnd()) {
         m_stream.feed(*bytes);
     } else if (replaced) {
         m_stream.finish();
-        m_firstHead = m_firstHead.empty() ? file.head() : m_firstHead;
-        if (const auto before = std::exchange(m_rotated, std::make_unique<RotatedFile>(std::move(file), *this))) {
-            before->finish();
-        }
+        keepFirstHead(file);
+        finishRotated();
+        m_rotated = std::make_unique<RotatedFile>(std::move(file), *this);
         m_files.pop_front();
         m_output.reportLink(LinkEventKind::Event, "the file has been rotated; following the new one");
     } else {
@@ -143,11 +220,16 @@ void FollowedPath::findNextFiles()
         return S_ISREG(file.st_mode) &&
                std::ranges::none_of(m_files, [&](const GrowingFile& known) { return known.isFile(file); });
     };
+    const auto addIfNew = [&](Descriptor opened) {
+        if (FollowedFile file = newFile(std::move(opened)); isNew(file.status())) {
+            m_files.push_back(std::move(file));
+        }
+    };
     // The path is opened before the watch is asked, so that the watch knows of all files that came before this one.
-    std::optional<GrowingFile> named;
+    Descriptor named;
     if (struct stat file{}; stat(m_path.c_str(), &file) == 0 && isNew(file)) {
         if (const int number = open(m_path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC); number >= 0) {
-            named.emplace(Descriptor(number, ""));
+            named = Descriptor(number, "");
         } else if (errno != ENOENT && file.st_size > 0 && m_files.size() == 1 && m_files.front().atEnd()) {
             throw systemError("cannot open the file");
         }
@@ -155,12 +237,12 @@ void FollowedPath::findNextFiles()
     for (Descriptor& opened : m_watch->takeNewFiles()) {
         if (!opened) {
             m_output.dropped(1, "a file that took the name was gone before it could be read; its rows count as one");
-        } else if (GrowingFile file(std::move(opened)); isNew(file.status())) {
-            m_files.push_back(std::move(file));
+        } else {
+            addIfNew(std::move(opened));
         }
     }
-    if (named && isNew(named->status())) {
-        m_files.push_back(*std::move(named));
+    if (named) {
+        addIfNew(std::move(named));
     }
     // An idle log may be rotated again and again.
     if (m_files.size() > 2 && m_files[1].isEmpty() && m_files[1].isDeleted()) {
@@ -170,7 +252,7 @@ void FollowedPath::findNextFiles()
 
 void FollowedPath::startOver(ReadBuffer& buffer)
 {
-    GrowingFile& file = m_files.front();
+    FollowedFile& file = m_files.front();
     if (const Descriptor copy = file.openCopy(m_path)) {
         while (m_stream.readFrom(copy.get(), buffer)) {
             throwIfStopped(m_output.stop());
@@ -180,8 +262,10 @@ void FollowedPath::startOver(ReadBuffer& buffer)
                                         file.unreadBytes()));
     }
     m_stream.finish();
-    m_firstHead = m_firstHead.empty() ? file.head() : m_firstHead;
+    keepFirstHead(file);
     file.startOver();
+    m_rows.mark(file.place.lane, std::nullopt);
+    file.place = {.lane = {m_input, m_nextPart++}, .judgesAgain = true};
     m_output.reportLink(LinkEventKind::Event, "the file has been cut or rewritten; reading it from its start");
 }
 

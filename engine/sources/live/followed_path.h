@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/net/growing_file.h"
 #include "engine/net/rotation_watch.h"
 #include "engine/sources/live/byte_stream.h"
+#include "engine/sources/live/resumed_files.h"
 
 #include <deque>
 
@@ -21,11 +21,18 @@ public:
     /// Reads what one read gives. Returns false if there is nothing more for now. Throws LinkError, after which the
     /// next call starts again.
     bool step(ReadBuffer& buffer);
+    /// Passes on the rows that the parser still holds.
+    void stop();
     ByteStream& stream() { return m_stream; }
 
 private:
     class RotatedFile;
 
+    void resume(const Resumption& resumption);
+    FollowedFile newFile(Descriptor file) { return {std::move(file), {m_input, m_nextPart++}}; }
+    void readFrom(FollowedFile& file);
+    void finishRotated();
+    void keepFirstHead(const GrowingFile& file);
     bool readFile(ReadBuffer& buffer);
     void findNextFiles();
     void startOver(ReadBuffer& buffer);
@@ -39,10 +46,16 @@ private:
     ByteStream m_stream;
     std::optional<RotationWatch> m_watch;
     /// The one that is being read, and those that have replaced it.
-    std::deque<GrowingFile> m_files;
+    std::deque<FollowedFile> m_files;
     /// The start of the first file, whose header also holds for later ones that have none.
     std::string m_firstHead;
     std::unique_ptr<RotatedFile> m_rotated;
+
+    /// Each file is a lane of its own.
+    const std::uint32_t m_input = laneInputOf(m_path);
+    std::uint32_t m_nextPart = 0;
+    bool m_hasResumed = false;
+    bool m_isCatchingUp = false;
 };
 
 } // namespace tidemark

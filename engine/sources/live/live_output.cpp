@@ -44,6 +44,7 @@ void GatheredUpdates::clear()
 {
     nameEnds.clear();
     identities.clear();
+    marks.clear();
     updates.clear();
     names.clear();
     readings.clear();
@@ -73,6 +74,9 @@ void LiveOutput::deliver(GatheredUpdates& gathered)
         m_unitTurn.pass();
     }
     m_output.renumberStations();
+    if (!gathered.marks.empty()) {
+        m_output.mark(gathered.marks);
+    }
     if (hasSlidingWindow()) {
         m_slidingWindows.setLimits(m_output.limits());
     }
@@ -96,6 +100,9 @@ void LiveOutput::deliver(GatheredUpdates& gathered)
         update.station = m_output.station(name);
         if (update.kind == StepKind::Reset) {
             m_slidingWindows = {};
+            if (Resumption* const resumption = m_output.resumption()) {
+                resumption->windows.clear();
+            }
             m_slidingWindows.setLimits(m_output.limits());
         }
         if (hasSlidingWindow()) {
@@ -115,13 +122,17 @@ void LiveOutput::passThroughSlidingWindow(SourceStep update, std::string_view na
                                           Instant arrived)
 {
     Readings readings = update.receivedReadings();
+    const bool wasReadBefore = update.order == Order::ReadBefore;
+    if (!wasReadBefore) {
+        restoreWindow(name);
+    }
     // The engine will drop an update that is stamped further ahead, so it must not enter the sliding window.
     if (update.time <= m_lastArrival + furthestAhead) {
         const std::optional<Time> time = update.stampedOnArrival ? std::nullopt : std::optional(update.time);
         const SlidingWindows::Result window = m_slidingWindows.add(
             {name, time, {&identity, 1}, readings, m_lastArrival, update.marks.catchingUp}, m_slidingWindowLength);
         readings = window.readings;
-        update.order = window.order;
+        update.order = wasReadBefore ? update.order : window.order;
         if (window.view != nullptr) {
             sendWindows(arrived);
             update.received = readings.bytes().data();
@@ -141,6 +152,15 @@ void LiveOutput::passThroughSlidingWindow(SourceStep update, std::string_view na
     update.width = readings.width();
     update.count = static_cast<std::uint32_t>(readings.size());
     m_slidingUpdates.push_back(update);
+}
+
+void LiveOutput::restoreWindow(std::string_view name)
+{
+    if (Resumption* const resumption = m_output.resumption(); resumption != nullptr && !resumption->windows.empty()) {
+        if (const auto saved = resumption->windows.extract(std::string(name))) {
+            m_slidingWindows.restore(name, saved.mapped(), m_slidingWindowLength);
+        }
+    }
 }
 
 void LiveOutput::sendWindows(Instant arrived)

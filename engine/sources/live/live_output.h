@@ -25,6 +25,7 @@ struct GatheredUpdates {
     std::vector<std::size_t> nameEnds;
     /// One for each update with --window, and otherwise none. See identityOf().
     std::vector<std::size_t> identities;
+    std::vector<Mark> marks;
     std::size_t bytes = 0;
     Instant arrived;
     Time arrivalTime;
@@ -51,6 +52,12 @@ public:
     std::uint64_t delivered() const { return m_delivered; }
     /// Only for a source that delivers from one thread.
     Receipt receipt() { return m_output.receipt(); }
+    /// See SourceOutput.
+    const Resumption* resumption() const { return m_output.resumption(); }
+    void keepPreamble(std::uint32_t input, const std::string& name, std::string_view text)
+    {
+        m_output.keepPreamble(input, name, text);
+    }
     /// The variables of earlier layouts stay listed.
     void describe(const Layout& layout);
     /// Describes the source anew if the variable is new, or has had no unit so far.
@@ -74,6 +81,7 @@ public:
 
 private:
     void passThroughSlidingWindow(SourceStep update, std::string_view name, std::size_t identity, Instant arrived);
+    void restoreWindow(std::string_view name);
     void sendWindows(Instant arrived);
     bool list(const Variable& variable);
     bool takeLeadingUnit();

@@ -30,12 +30,15 @@ private:
         ByteStream stream(name, m_station.text(), spec().columns, Medium::Pipe, rows);
         output.describe({});
         withInputName(name, [&] {
+            bool isTakenOver = false;
             try {
-                stream.readToEnd(openPipe().get(), output.stop());
+                std::optional<Descriptor> kept = stream.takeOver();
+                isTakenOver = kept.has_value();
+                stream.readToEnd((kept ? *std::move(kept) : openPipe()).get(), output.stop());
             } catch (const LinkError& error) {
                 throw InputError(error.what());
             }
-            if (!rows.anyUsable()) {
+            if (!rows.anyUsable() && !isTakenOver) {
                 throw InputError("nothing usable: no good row has a reading");
             }
         });

@@ -19,10 +19,40 @@ void RowGatherer::begin(const Origin& origin, std::size_t bytes)
 
 void RowGatherer::flush()
 {
-    if (!m_gathered.updates.empty() || m_gathered.bytes > 0) {
+    if (!m_gathered.updates.empty() || m_gathered.bytes > 0 || !m_gathered.marks.empty()) {
         m_output.deliver(m_gathered);
         m_gathered.clear();
+        m_placeIsMarked = false;
     }
+}
+
+void RowGatherer::readFrom(LanePlace* place)
+{
+    m_place = m_output.resumption() != nullptr ? place : nullptr;
+    m_placeIsMarked = false;
+}
+
+void RowGatherer::mark(Lane lane, std::optional<Bookmark> bookmark)
+{
+    if (m_output.resumption() != nullptr) {
+        m_gathered.marks.push_back({m_gathered.updates.size(), lane, bookmark});
+        m_placeIsMarked = false;
+    }
+}
+
+/// Call it before the row is gathered. Returns false if an earlier run has applied it.
+bool RowGatherer::countInLane()
+{
+    const bool isNew = !m_place->isCatchingUp();
+    if (isNew && !m_placeIsMarked) {
+        mark(m_place->lane, m_place->bookmark);
+        m_placeIsMarked = true;
+    }
+    if (isNew) {
+        ++m_gathered.marks.back().updatesAfter;
+    }
+    ++m_place->bookmark.updates;
+    return isNew;
 }
 
 void RowGatherer::describe(const Layout* layout)
@@ -67,9 +97,13 @@ void RowGatherer::add(const Row& row)
     if (m_hasVariables) {
         meetVariable(row);
     }
+    const bool isNew = m_place == nullptr || countInLane();
+    if (!isNew && !m_place->judgesAgain) {
+        return;
+    }
     if (row.location.place) {
         m_output.located({row.station, row.time, *row.location.place});
-    } else if (row.location.isImpossible) {
+    } else if (row.location.isImpossible && isNew) {
         m_output.report(MissingReadings{1});
         if (!std::exchange(m_hasToldOfLocation, true)) {
             note(impossibleLocationNote(row.station));
@@ -81,6 +115,10 @@ void RowGatherer::add(const Row& row)
     m_gathered.updates.back().location = row.location.place;
     m_gathered.updates.back().kind = m_origin.age == Age::ReadBefore ? StepKind::WarmUp : StepKind::Update;
     m_gathered.updates.back().marks.catchingUp = m_origin.age != Age::Fresh;
+    if (!isNew) {
+        m_gathered.updates.back().kind = StepKind::Silent;
+        m_gathered.updates.back().order = Order::ReadBefore;
+    }
     if (m_output.hasSlidingWindow()) {
         m_gathered.identities.push_back(identityOf(row));
     }
@@ -126,7 +164,7 @@ Readings RowGatherer::converted(const Row& row)
 
 void RowGatherer::badRow(std::size_t line, std::string_view cause)
 {
-    if (m_origin.age == Age::ReadBefore) {
+    if (m_origin.age == Age::ReadBefore || (m_place != nullptr && m_place->isCatchingUp())) {
         return;
     }
     flush(); // Even if the bad row is fatal, the rows before it are delivered.

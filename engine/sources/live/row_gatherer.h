@@ -31,6 +31,33 @@ public:
         Age age = Age::Fresh;
     };
 
+    /// Where reading has got to in a lane.
+    struct LanePlace {
+        Lane lane;
+        /// It counts the rows that have been read, also those below.
+        Bookmark bookmark = {};
+        /// So many of the place's first rows were applied by an earlier run.
+        std::uint64_t applied = 0;
+        /// Whether those are passed on for their order. See Order::ReadBefore.
+        bool judgesAgain = false;
+
+        bool isCatchingUp() const { return bookmark.updates < applied; }
+    };
+
+    /// While it exists, rows are neither passed on nor counted. It is for showing a reader the headers that an earlier
+    /// run on the same store has read.
+    class Ignoring {
+    public:
+        explicit Ignoring(RowGatherer& rows) : m_rows(rows) { rows.readFrom(&m_place); }
+        Ignoring(const Ignoring&) = delete;
+        Ignoring& operator=(const Ignoring&) = delete;
+        ~Ignoring() { m_rows.readFrom(nullptr); }
+
+    private:
+        RowGatherer& m_rows;
+        LanePlace m_place{.lane = {}, .applied = UINT64_MAX};
+    };
+
     explicit RowGatherer(LiveOutput& output)
         : m_output(output), m_hasVariables(!output.choice().variables.empty()), m_variableChoice(output.choice())
     {
@@ -38,6 +65,11 @@ public:
 
     /// Announces that `bytes` bytes have just arrived. The rows that follow are parsed from them.
     void begin(const Origin& origin, std::size_t bytes);
+    /// The rows that follow belong to this place, which must stay valid until the next call. It may be null.
+    /// These two do nothing unless a store keeps the source's place.
+    void readFrom(LanePlace* place);
+    /// The lane has this bookmark after the rows so far.
+    void mark(Lane lane, std::optional<Bookmark> bookmark);
     /// Must be called before the bytes are overwritten, since rows may point into them.
     void flush();
     /// Passes the layout on if it is new.
@@ -54,6 +86,7 @@ public:
 
 private:
     void add(const Row& row);
+    bool countInLane();
     void checkStatement(const Row& row);
     void meetVariable(const Row& row);
     Readings converted(const Row& row);
@@ -65,6 +98,9 @@ private:
     /// By variable, the last statement that the output has let pass.
     std::map<std::string, std::string, std::less<>> m_statements;
     Origin m_origin;
+    LanePlace* m_place = nullptr;
+    /// The last of the gathered marks is that place's.
+    bool m_placeIsMarked = false;
     GatheredUpdates m_gathered;
     Layout m_layout;
     std::optional<RowConverter> m_converter;

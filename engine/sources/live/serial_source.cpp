@@ -20,9 +20,9 @@ class PortReader {
 public:
     /// `isTable` says that the first line may be read by its columns: by number, or under an earlier connection's
     /// header.
-    PortReader(SerialPort& port, ByteStream& stream, LiveOutput& output, bool isTable)
+    PortReader(SerialPort& port, ByteStream& stream, LiveOutput& output, bool isTable, bool isTakenOver)
         : m_port(port), m_stream(stream), m_output(output), m_isTable(isTable),
-          m_inFirstLine(waitToRead(port.descriptor(), quiet))
+          m_inFirstLine(!isTakenOver && waitToRead(port.descriptor(), quiet))
     {
     }
 
@@ -41,7 +41,7 @@ public:
             m_stream.finish();
             throw;
         } catch (const Stopped&) {
-            m_stream.stop();
+            m_stream.stopAndLeave(m_stream.name(), handover::isUnderWay() ? m_port.release().get() : -1);
             throw;
         }
     }
@@ -142,8 +142,10 @@ private:
         RowGatherer rows(output);
         ByteStream stream(output.title(), output.title(), spec().columns, Medium::Link, rows);
         const auto attempt = [&] {
+            const std::optional<Descriptor> kept = stream.takeOver();
             SerialPort port(m_settings);
-            PortReader reader(port, stream, output, output.delivered() > 0 || choosesByNumber(spec().columns));
+            PortReader reader(port, stream, output, output.delivered() > 0 || choosesByNumber(spec().columns),
+                              kept.has_value());
             output.reportLink(LinkEventKind::Up, fmt::format("connected at {} baud", m_settings.baud));
             reader.readToEnd();
         };

@@ -25,6 +25,7 @@ private:
     {
         RowGatherer rows(output);
         ByteStream stream(output.title(), output.title(), spec().columns, Medium::Link, rows);
+        stream.takeOver(); // The ring itself stays.
         keepTrying(output, [&] {
             ShmRing ring(m_name, ShmRing::Role::Reader);
             output.reportLink(LinkEventKind::Up, "waiting for a producer");
@@ -40,7 +41,7 @@ private:
                 throw;
             }
         });
-        stream.stop();
+        stream.stopAndLeave(stream.name(), -1);
     }
 
     /// A producer makes no system call, so the ring is polled: often while data flows, and less often when it has not.

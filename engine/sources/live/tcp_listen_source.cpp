@@ -1,4 +1,5 @@
 #include "engine/net/allow_list.h"
+#include "engine/net/handover.h"
 #include "engine/sources/live/client_pool.h"
 #include "engine/sources/live/live_source.h"
 
@@ -19,12 +20,15 @@ private:
     void receive(LiveOutput& output) override
     {
         std::optional<TcpListener> listener;
-        keepTrying(output, [&] { listener.emplace(m_endpoint, output.stop()); });
+        keepTrying(output, [&] {
+            std::vector<handover::Item> kept = handover::take(output.title());
+            kept.empty() ? listener.emplace(m_endpoint, output.stop())
+                         : listener.emplace(std::move(kept.front().descriptor));
+        });
         const std::string listening = "listening on " + listener->localEndpoint().text();
         output.reportLink(LinkEventKind::Up, listening);
         ClientPool clients(output, spec().columns, listener->localEndpoint().port);
-        for (std::size_t reported = 0;;) {
-            throwIfStopped(output.stop());
+        for (std::size_t reported = 0; !output.stopping();) {
             try {
                 if (std::optional<TcpListener::Client> client = listener->accept()) {
                     admit(std::move(*client), clients, output);
@@ -38,6 +42,10 @@ private:
                                   fmt::format("{}, {} client{}", listening, count, count == 1 ? "" : "s"));
             }
         }
+        if (handover::isUnderWay()) {
+            handover::leave(output.title(), listener->descriptor());
+        }
+        throw Stopped();
     }
 
     void admit(TcpListener::Client client, ClientPool& clients, LiveOutput& output) const

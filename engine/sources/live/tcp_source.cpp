@@ -19,7 +19,8 @@ private:
         RowGatherer rows(output);
         ByteStream stream(output.title(), output.title(), spec().columns, Medium::Link, rows);
         keepTrying(output, [&] {
-            const Descriptor socket = connectTcp(m_server, output.stop());
+            std::optional<Descriptor> kept = stream.takeOver();
+            const Descriptor socket = kept ? *std::move(kept) : connectTcp(m_server, output.stop());
             output.reportLink(LinkEventKind::Up, "connected");
             stream.readToEnd(socket.get(), output.stop());
             throw LinkError("the server has closed the connection");

@@ -3,6 +3,7 @@
 #include "engine/formats/wire/frame.h"
 #include "engine/formats/wire/message_reader.h"
 #include "engine/net/allow_list.h"
+#include "engine/net/handover.h"
 #include "engine/sources/live/live_source.h"
 #include "engine/sources/live/row_gatherer.h"
 #include "engine/sources/live/sender_names.h"
@@ -207,11 +208,17 @@ private:
     void receive(LiveOutput& output) override
     {
         keepTrying(output, [&] {
-            BoundUdpSocket bound = bindUdp(m_endpoint, m_interface, output.stop());
+            std::vector<handover::Item> kept = handover::take(output.title());
+            BoundUdpSocket bound = kept.empty() ? bindUdp(m_endpoint, m_interface, output.stop())
+                                                : adoptUdp(std::move(kept.front().descriptor));
+            const int socket = bound.socket.get();
             const std::string listening = "listening on " + bound.local.text();
             UdpReceiver receiver(std::move(bound), m_allowed, spec().columns, output);
             output.reportLink(LinkEventKind::Up, listening);
             receiver.readUntilStopped();
+            if (handover::isUnderWay()) {
+                handover::leave(output.title(), socket);
+            }
         });
     }
 

@@ -10,7 +10,7 @@ namespace {
 void convertAlert(Alert& alert, const UnitConversion& conversion)
 {
     for (Alert::Case& one : alert.cases) {
-        one.value = alert.byRule || alert.cause == lostSourceCause ? one.value : conversion(one.value);
+        one.value = alert.byRule || alert.isAboutTidemark() ? one.value : conversion(one.value);
     }
     alert.message += " (as recorded, with readings in " + std::string(conversion.from().symbol()) + ')';
 }

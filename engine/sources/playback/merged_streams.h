@@ -29,6 +29,8 @@ public:
 
     /// Returns the next step, or null at the end. It stays the same until pop().
     const SourceStep* peek();
+    /// The stream that it comes from.
+    std::size_t stream() const { return m_first.stream; }
     /// The name of that step's station.
     std::string stationName() const;
     /// Writes the readings of that step.

@@ -172,17 +172,21 @@ void Playback::run(SourceOutput& output)
     output.report(info);
 
     bool anyPlayed = false;
-    for (std::optional<Time> target = m_spec.from; !output.stopping();) {
+    PlayedPlaces places(m_spec.inputs, output);
+    bool seeks = m_spec.from && !places.hasResumed();
+    for (Time target = m_spec.from.value_or(Time::min()); !output.stopping(); seeks = true) {
         std::uint64_t updates = 0;
         const bool atEnd =
-            (!target || skipTo(*target, info.seekable, streams, output)) && playOn(streams, output, updates);
+            (!seeks || skipTo(target, info.seekable, streams, output)) && playOn(streams, places, output, updates);
         if (atEnd && updates == 0 && !anyPlayed) {
             throw InputError(titleOf(m_spec) + ": nothing usable: " + whyNothingPlayed(info));
         }
         anyPlayed = true;
+        places.tellOfSkipped();
+        places.stopResuming();
         // A loop without updates would go round as fast as it can, so it ends instead.
         const std::optional<TimeSpan> loop = loopOf(output);
-        const bool again = atEnd && loop && (updates > 0 || target != loop->first);
+        const bool again = atEnd && loop && (updates > 0 || !seeks || target != loop->first);
         if (control == nullptr || (atEnd && !again && !(info.seekable && control->waitForSeek()))) {
             return;
         }
@@ -190,7 +194,7 @@ void Playback::run(SourceOutput& output)
     }
 }
 
-bool Playback::playOn(MergedStreams& streams, SourceOutput& output, std::uint64_t& updates) const
+bool Playback::playOn(MergedStreams& streams, PlayedPlaces& places, SourceOutput& output, std::uint64_t& updates) const
 {
     for (const SourceStep* step = nullptr; (step = streams.peek()) != nullptr; streams.pop()) {
         const std::optional<TimeSpan> loop = loopOf(output);
@@ -198,7 +202,12 @@ bool Playback::playOn(MergedStreams& streams, SourceOutput& output, std::uint64_
             break;
         }
         streams.renumberStations();
-        if (!sendNext(*step, streams, output)) {
+        // What lies before --from was part of the state that the store began with.
+        const bool isEarly = places.hasResumed() && m_spec.from && step->position < *m_spec.from;
+        // A step with an attachment is not always sent, so it cannot be counted.
+        const bool isNew = hasAttachment(step->kind) ? !places.isResuming(streams.stream())
+                                                     : !isEarly && places.isNew(*step, streams.stream());
+        if (isNew ? !sendNext(*step, streams, output) : output.stopping()) {
             return false;
         }
         updates += step->kind == StepKind::Update ? 1 : 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/sources/playback/merged_streams.h"
+#include "engine/sources/playback/played_places.h"
 #include "engine/sources/source_spec.h"
 
 namespace tidemark {
@@ -16,7 +17,7 @@ public:
 private:
     SourceInfo openAll(SourceLog& log);
     /// Plays until the end, or until the output asks for a seek or a stop. True if it was the end.
-    bool playOn(MergedStreams& streams, SourceOutput& output, std::uint64_t& updates) const;
+    bool playOn(MergedStreams& streams, PlayedPlaces& places, SourceOutput& output, std::uint64_t& updates) const;
     std::string whyNothingPlayed(const SourceInfo& info) const;
 
     SourceSpec m_spec;

@@ -98,7 +98,8 @@ public:
             log.report(SourceNote{m_path + ": " + note});
         }
         tellOfDamage();
-        if (m_reader->progress().updates == 0) {
+        const std::uint64_t updates = m_reader->progress().updates - m_reader->droppedUpdates();
+        if (updates == 0) {
             throw InputError(m_path + ": nothing usable: " +
                              (m_reader->hasLostCount() ? "none of its updates can be read" : "no update was recorded"));
         }
@@ -106,7 +107,7 @@ public:
         m_landmarks = std::move(outline.positions);
         if (!m_leavesOut) {
             info.overviews = std::make_shared<Overviews>(Overviews{{"", std::move(outline.overview)}});
-            info.totalUpdates = m_reader->progress().updates;
+            info.totalUpdates = updates;
         }
         info.seekable = true;
         return info;
@@ -200,7 +201,7 @@ private:
 
     bool renameIfPlayed(Alert& alert) const
     {
-        const std::optional<std::string_view> name = alert.cause == lostSourceCause ? "" : playedName(alert.variable);
+        const std::optional<std::string_view> name = alert.isAboutTidemark() ? "" : playedName(alert.variable);
         alert.variable = std::string(name.value_or(""));
         return name.has_value();
     }

@@ -1,6 +1,5 @@
 #include "engine/recording/chunk_cells.h"
 #include "engine/recording/storage/log_layout.h"
-#include "engine/recording/storage/log_writer.h"
 #include "tests/engine/recording/read_back.h"
 #include "tests/support/engine/scripted_source.h"
 #include "tests/support/scratch_folder.h"
@@ -150,15 +149,12 @@ private slots:
     /// Such a recording has not counted the updates of its last chunk.
     void theLostEndOfAnUnclosedRecordingIsTold()
     {
-        const std::string path = m_folder.write("open.tidemark", "");
+        const std::string path = m_folder.path("open.tidemark");
         {
-            LogWriter log(path);
+            RecordingFile log(path, true);
             CellEncoder cells;
-            const auto commitNothingCounted = [&] {
-                log.commit(cells.clear().count(0).count(0).count(0).count(0).count(0).count(0).bytes(), false);
-            };
             log.put(RecordedTable::Alerts, 0, cells.text(std::string(9000, 'x')).bytes());
-            commitNothingCounted(); // A checkpoint. The rows that follow are too short for another.
+            log.commit({}); // A checkpoint. The rows that follow are too short for another.
             const Chunk chunk{
                 {{.time = at(0), .position = at(0), .count = 1}}, ReadingBuffer(std::array{1.0F}), 0, "a", {1}};
             for (std::uint64_t key = 0; key < 2; ++key) {
@@ -167,7 +163,7 @@ private slots:
             }
             encodeChunk(chunk, Packing::Plain, cells.clear());
             log.put(RecordedTable::Chunks, 0, cells.bytes());
-            commitNothingCounted();
+            log.commit({});
         }
         ReadBack read(path);
         QCOMPARE(read.next()->station, "a");
@@ -178,15 +174,15 @@ private slots:
     /// The last commits of such a log are in neither its head nor its index.
     void aLogThatWasNeverClosedIsReadToItsEnd()
     {
-        const std::string path = m_folder.write("open.tidemark", "");
+        const std::string path = m_folder.path("open.tidemark");
         constexpr std::uint64_t rows = 100;
         const std::string filler(900, 'x');
         {
-            LogWriter log(path);
+            RecordingFile log(path, true);
             CellEncoder cells;
             for (std::uint64_t key = 0; key < rows; ++key) {
                 log.put(RecordedTable::Alerts, key, cells.clear().count(key).text(filler).bytes());
-                log.commit(cells.clear().count(key).bytes(), false);
+                log.commit({{.updates = key}});
             }
         }
         const QByteArray file = m_folder.read("open.tidemark");
@@ -250,3 +246,4 @@ private:
 
 QTEST_GUILESS_MAIN(DamageTest)
 #include "damage_test.moc"
+#include "engine/recording/recording_file.h"

@@ -13,7 +13,7 @@ namespace {
 /// The whole fleet has its groups' alerts too, and a lost source concerns every channel.
 bool concerns(const Alert& alert, const ChannelName& channel)
 {
-    return alert.cause == lostSourceCause ||
+    return alert.isAboutTidemark() ||
            (alert.variable == channel.variable && (channel.group.empty() || alert.group == channel.group));
 }
 

@@ -3,6 +3,7 @@
 #include "engine/formats/wire/message_reader.h"
 #include "engine/net/brokers/kafka_consumer.h"
 #include "engine/net/brokers/kafka_keys.h"
+#include "engine/sources/live/brokers/kafka_places.h"
 #include "engine/sources/live/live_source.h"
 #include "engine/sources/live/row_gatherer.h"
 
@@ -34,21 +35,29 @@ private:
     {
         RowGatherer rows(output);
         MessageReader reader(output.title(), spec().columns, rows);
+        KafkaPlaces places(spec().inputs.front(), output, rows, reader);
         const KafkaConsumer::Reports reports = {
             .link =
                 [&](bool up, const std::string& text) {
                     output.reportLink(up ? LinkEventKind::Up : LinkEventKind::Down, text);
                 },
             .trouble = [&](const std::string& text, std::uint64_t lost) { output.dropped(lost, text); },
-            .startOver = [&] { startOver(output); }};
+            .startOver = [&] { startOver(output, places.startOver()); }};
         m_settings.rebuilds = output.holdsState();
         keepTrying(output, [&] {
+            m_settings.resumed = places.bookmarks();
             KafkaConsumer consumer(m_settings, reports);
             const auto listensAgain = qScopeGuard([&] { output.report(Listening{}); });
             while (!output.stopping()) {
-                for (const KafkaMessage& message : consumer.fetch()) {
+                const std::span<const KafkaMessage> messages = consumer.fetch();
+                const auto after =
+                    output.resumption() != nullptr ? consumer.bookmarks() : std::map<int, KafkaBookmark>();
+                for (const KafkaMessage& message : messages) {
+                    places.begin(message, after);
                     read(message, output.title(), reader, rows);
+                    places.end(message);
                 }
+                places.endFetch(after);
                 rows.describe(&reader.layout());
                 rows.flush();
                 consumer.acknowledge(output.receipt());
@@ -58,7 +67,7 @@ private:
     }
 
     /// The stations of a partition that another member has taken would keep their last readings, and seem silent.
-    static void startOver(LiveOutput& output)
+    static void startOver(LiveOutput& output, std::vector<Mark> marks)
     {
         output.note("the group has given a partition to another member; rebuilding from those that are left");
         GatheredUpdates reset;
@@ -67,6 +76,7 @@ private:
         reset.add({}, std::nullopt, {}, false);
         reset.updates.back().kind = StepKind::Reset;
         reset.identities.resize(output.hasSlidingWindow() ? 1 : 0);
+        reset.marks = std::move(marks);
         output.deliver(reset);
     }
 

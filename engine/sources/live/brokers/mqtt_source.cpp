@@ -40,8 +40,9 @@ private:
 /// Stays connected on a thread of its own, whatever the engine does, and puts each new message in the inbox.
 class MqttSubscriber {
 public:
-    MqttSubscriber(MqttSettings settings, MqttInbox& inbox)
-        : m_settings(withSession(std::move(settings))), m_inbox(inbox),
+    /// With `hasFleet`, what a session has kept is news and no backlog.
+    MqttSubscriber(MqttSettings settings, MqttInbox& inbox, bool hasFleet)
+        : m_settings(std::move(settings)), m_inbox(inbox), m_hasFleet(hasFleet),
           m_ended(std::async(std::launch::async, [this] { run(); }))
     {
     }
@@ -56,16 +57,6 @@ public:
     void rethrow() { m_ended.get(); }
 
 private:
-    /// A shared subscription gets no session, since that would take its share of the messages after a crash too.
-    static MqttSettings withSession(MqttSettings settings)
-    {
-        if (settings.clientId.empty() && !settings.topic.starts_with("$share/")) {
-            settings.clientId = fmt::format("tidemark{:015x}", QRandomGenerator::system()->generate64() >> 4);
-            settings.briefSession = true;
-        }
-        return settings;
-    }
-
     void run()
     {
         const StopCheck stop = [this] { return m_stopping.load(); };
@@ -127,13 +118,14 @@ private:
         } else if (message.payload.size() > mostBytes) {
             drop(", which is longer than the limit of 17 MiB");
         } else {
-            const bool backlog = m_isFirstConnection && (message.fromSession || message.stored);
+            const bool backlog = m_isFirstConnection && ((message.fromSession && !m_hasFleet) || message.stored);
             m_inbox.put({std::string(message.topic), std::string(message.payload), backlog});
         }
     }
 
     const MqttSettings m_settings;
     MqttInbox& m_inbox;
+    const bool m_hasFleet;
     MqttRepeats m_repeats;
     MqttGaps m_gaps;
     std::uint64_t m_subscriptions = 0;
@@ -162,7 +154,8 @@ private:
         constexpr std::size_t inboxBytes = std::size_t{64} << 20;
         MqttInbox inbox(std::min(inboxBytes, std::max(output.limits().memory.room() / 8, inboxBytes / 16)),
                         std::bind_front(&UpdateCounter::count, &counter));
-        MqttSubscriber subscriber(m_settings, inbox);
+        const bool isResumed = chooseSession(output);
+        MqttSubscriber subscriber(m_settings, inbox, isResumed);
         while (true) {
             const bool stopping = output.stopping();
             if (stopping) {
@@ -177,6 +170,27 @@ private:
                 subscriber.rethrow();
             }
         }
+    }
+
+    /// Returns whether an earlier run on the same store has read this source. A shared subscription gets no session,
+    /// since that would take its share of the messages after a crash too.
+    bool chooseSession(LiveOutput& output)
+    {
+        const std::pair<std::uint32_t, std::string> name(laneInputOf(spec().inputs.front()), "client");
+        const Resumption* const resumption = output.resumption();
+        const bool isResumed = resumption != nullptr && resumption->preambles.contains(name);
+        const std::string id = isResumed
+                                   ? resumption->preambles.at(name)
+                                   : fmt::format("tidemark{:015x}", QRandomGenerator::system()->generate64() >> 4);
+        if (m_settings.clientId.empty() && !m_settings.topic.starts_with("$share/")) {
+            m_settings.clientId = id;
+            m_settings.briefSession = true;
+            m_settings.outlastsRun = resumption != nullptr;
+        }
+        if (resumption != nullptr) {
+            output.keepPreamble(name.first, name.second, id);
+        }
+        return isResumed;
     }
 
     static void report(const std::vector<MqttInbox::Event>& events, LiveOutput& output)
