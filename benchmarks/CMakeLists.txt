@@ -12,6 +12,7 @@ tidemark_benchmark(fault_benchmark)
 tidemark_benchmark(file_benchmark)
 tidemark_benchmark(live_benchmark datagram_latency.cpp live_sender.cpp text_speed.cpp)
 tidemark_benchmark(recording_benchmark)
+tidemark_benchmark(service_benchmark)
 tidemark_benchmark(window_benchmark frame_meter.cpp window_latency.cpp)
 target_link_libraries(window_benchmark PRIVATE tidemark_ui)
 

@@ -9,6 +9,19 @@ install(FILES bindings/c/tidemark_shm.h TYPE INCLUDE)
 install(FILES README.md CHANGELOG.md resources/copyright TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
+# The unit names the program by its whole path, which is known only when it is installed.
+install(CODE "
+    set(program \"\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_BINDIR}/tidemark\")
+    set(documentation \"\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_DOCDIR}\")
+    # CPack installs into a folder of its own, and the package then puts that at /.
+    string(REGEX REPLACE \"^.*/_CPack_Packages/[^/]*/[^/]*/[^/]*\" \"\" program \"\${program}\")
+    string(REGEX REPLACE \"^.*/_CPack_Packages/[^/]*/[^/]*/[^/]*\" \"\" documentation \"\${documentation}\")
+    string(REPLACE \" \" \"%%20\" documentation \"\${documentation}\")
+    configure_file(\"${PROJECT_SOURCE_DIR}/resources/systemd/tidemark.service.in\"
+        \"${PROJECT_BINARY_DIR}/tidemark.service\" @ONLY)")
+install(FILES ${PROJECT_BINARY_DIR}/tidemark.service DESTINATION lib/systemd/system)
+install(FILES resources/systemd/tidemark.conf DESTINATION lib/sysusers.d)
+
 configure_file(resources/tidemark.1.in tidemark.1 @ONLY)
 find_program(GZIP_PROGRAM gzip REQUIRED)
 execute_process(COMMAND ${GZIP_PROGRAM} -9 --no-name --keep --force ${PROJECT_BINARY_DIR}/tidemark.1
@@ -28,6 +41,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA
+    ${PROJECT_SOURCE_DIR}/resources/debian/postinst ${PROJECT_SOURCE_DIR}/resources/debian/prerm)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")

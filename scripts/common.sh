@@ -17,7 +17,7 @@ build_packages=(
 # The programs that tests talk to, and that write and read files for them.
 peer_packages=(
     desktop-file-utils kcat mosquitto mosquitto-clients netcdf-bin octave-dev openssl python3 python3-netcdf4
-    python3-numpy socat bzip2 python3-openpyxl python3-xlsxwriter sox xz-utils zip zstd
+    python3-numpy socat bzip2 python3-openpyxl python3-xlsxwriter sox xz-utils zip zstd prometheus systemd
 )
 
 # install_missing PACKAGE...

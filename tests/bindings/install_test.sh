@@ -14,6 +14,10 @@ zcat "$prefix/share/man/man1/tidemark.1.gz" | grep '^\.TH TIDEMARK 1 .*Tidemark 
 test -s "$prefix/share/icons/hicolor/scalable/apps/tidemark.svg"
 grep 'pattern="\*.tidemark"' "$prefix/share/mime/packages/tidemark.xml"
 desktop-file-validate "$prefix/share/applications/tidemark.desktop"
+grep -F "ExecStart=\"$prefix/bin/tidemark\" serve" "$prefix/lib/systemd/system/tidemark.service"
+systemd-analyze verify --man=no "$prefix/lib/systemd/system/tidemark.service" 2>&1 | diff - /dev/null
+mkdir -p root/etc
+systemd-sysusers --root="$PWD/root" --dry-run "$prefix/lib/sysusers.d/tidemark.conf" 2>&1 | grep "Creating user 'tidemark'"
 
 "$cmake" -S "$prefix/share/doc/tidemark/example" -B example -G "$generator" -DCMAKE_PREFIX_PATH="$prefix"
 "$cmake" --build example

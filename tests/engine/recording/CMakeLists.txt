@@ -4,5 +4,8 @@ tidemark_test(recorded_outputs_test tidemark_pipeline)
 tidemark_test(predictor_seek_test tidemark_pipeline)
 tidemark_test(bad_disk_test tidemark_pipeline SQLite::SQLite3)
 tidemark_test(damage_test tidemark_pipeline)
+tidemark_test(store_test tidemark_pipeline)
+qt_add_resources(store_test kept_store PREFIX / BASE ../../app/kept FILES
+    ../../app/kept/store/0000000001.tidemark-segment ../../app/kept/store/0000000002.tidemark-segment)
 tidemark_test(recorder_test tidemark_sources)
 qt_add_resources(recorder_test old_recording PREFIX / BASE ../../app/kept FILES ../../app/kept/format-2.tidemark)

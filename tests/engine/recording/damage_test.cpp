@@ -1,4 +1,5 @@
 #include "engine/recording/chunk_cells.h"
+#include "engine/recording/recording_file.h"
 #include "engine/recording/storage/log_layout.h"
 #include "tests/engine/recording/read_back.h"
 #include "tests/support/engine/scripted_source.h"
@@ -246,4 +247,3 @@ private:
 
 QTEST_GUILESS_MAIN(DamageTest)
 #include "damage_test.moc"
-#include "engine/recording/recording_file.h"
