@@ -275,7 +275,7 @@ void Recorder::applied(const AppliedBatch& applied)
             queueChunk();
         }
     }
-    m_keyframeSpacing = bytesBetweenKeyframes(m_analysisStateBytes + m_fleetBytes, grown());
+    m_keyframeSpacing = bytesBetweenKeyframes(stateBytes(), grown());
     const std::uint64_t since = m_bytes - m_bytesAtKeyframe;
     m_keyframeIsDue = since > m_keyframeSpacing;
     // The unfinished chunk is not counted, so without a least value the engine would wait after each of its batches.

@@ -66,6 +66,7 @@ public:
     std::uint64_t updates() const { return m_updates; }
     /// Of all chunks so far, as they are in memory.
     std::uint64_t bytes() const { return m_bytes + (m_position ? m_chunk.bytes() : 0); }
+    std::uint64_t stateBytes() const { return m_analysisStateBytes + m_fleetBytes; }
     std::uint64_t bytesSinceKeyframe() const { return m_bytes - m_bytesAtKeyframe; }
 
 private:

@@ -14,7 +14,6 @@ struct KeepLimit {
 
     /// Whole segments are dropped, so each is a small share of what is kept.
     std::uint64_t segmentBytes() const;
-    Duration segmentAge() const { return age ? *age / 16 : Duration::max(); }
     /// How many of the oldest segments should go. The newest never does.
     std::size_t segmentsToDrop(const std::deque<SegmentInfo>& segments, const TimelineEnd& timeline) const;
 

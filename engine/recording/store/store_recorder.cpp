@@ -189,10 +189,15 @@ bool StoreRecorder::segmentIsFull() const
     return bytes >= static_cast<double>(m_limit.segmentBytes()) || segmentIsOld();
 }
 
+/// Each segment begins with the whole state. Where that is larger than what follows it, they are fewer.
 bool StoreRecorder::segmentIsOld() const
 {
     const std::optional<Time> position = m_recorder->timeline().position;
-    return position && m_segmentStart && elapsed(*m_segmentStart, *position) > m_limit.segmentAge();
+    if (!m_limit.age || !position || !m_segmentStart) {
+        return false;
+    }
+    const bool outweighsState = m_recorder->bytes() - m_bytesBeforeSegment >= m_recorder->stateBytes();
+    return elapsed(*m_segmentStart, *position) > *m_limit.age / (outweighsState ? 16 : 2);
 }
 
 /// On a quiet stream the commits and the timings take more room than the steps, which alone make keyframes due.
