@@ -38,7 +38,8 @@ void MessagePrinter::printNewOf(const SourceStatus& source)
             printMessage(withTitle ? titleOf(source.spec) + ": " + message : message);
         }
     };
-    const Printed before = std::exchange(m_printed[source.id], {source.messageCount, source.eventCount});
+    Printed before = std::exchange(m_printed[source.id], {source.messageCount, source.eventCount, source.run});
+    before = before.run == source.run ? before : Printed();
     printLatest(source.events, source.eventCount - before.events, true);
     printLatest(source.messages, source.messageCount - before.messages, false);
 }

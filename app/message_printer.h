@@ -20,6 +20,8 @@ private:
     struct Printed {
         std::uint64_t messages = 0;
         std::uint64_t events = 0;
+        /// A reload can give a source's id to another.
+        std::uint64_t run = 0;
     };
 
     std::map<SourceId, Printed> m_printed;

@@ -54,6 +54,12 @@ std::vector<BatchObserver*> MonitorOutputs::observers()
     return all;
 }
 
+bool MonitorOutputs::hasAlertsWaiting() const
+{
+    return std::ranges::any_of(m_alertSenders,
+                               [](const auto& alerts) { return alerts->sender().receipt()() == Delivery::OnItsWay; });
+}
+
 std::optional<std::uint64_t> MonitorOutputs::unsentAlerts() const
 {
     std::optional<std::uint64_t> unsent;

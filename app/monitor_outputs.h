@@ -16,6 +16,8 @@ public:
     /// Null unless --alerts names a file.
     const AlertOutput* alerts() const { return m_alerts ? &*m_alerts : nullptr; }
 
+    /// Whether a URL has yet to take an alert.
+    bool hasAlertsWaiting() const;
     /// Valid after finish(). Empty unless --alerts names a URL.
     std::optional<std::uint64_t> unsentAlerts() const;
     /// The latest message about an output since the last call, if any. Each has also been printed.

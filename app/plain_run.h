@@ -27,6 +27,7 @@ public:
              BatchObserver* observer = nullptr);
 
     Engine& engine() { return *m_engine; }
+    const MonitorOutputs& outputs() const { return m_outputs; }
     CsvOutput& rows() { return m_rows; }
     void printNewMessages() { m_messages.printNew(*m_engine); }
 

@@ -10,6 +10,7 @@
 #include "app/stall_limits.h"
 #include "app/standard_error.h"
 #include "engine/net/handover.h"
+#include "engine/outputs/files/file_identity.h"
 #include "engine/outputs/files/output_guard.h"
 #include "engine/recording/store/store_folder.h"
 
@@ -131,15 +132,12 @@ void Service::reloadWorkspace()
     }
 }
 
-/// The new program reads the workspace again, and would end if that had been spoiled meanwhile.
+/// The new program reads the workspace again, and knows nothing of the alerts that this one has yet to send.
 bool Service::canRestart()
 {
     try {
-        if (!m_options.recordFile.empty()) {
-            throw std::runtime_error("--record cannot go on after it");
-        }
-        planAgain(m_options);
-        return true;
+        checkSameAfterRestart(m_options, m_plan);
+        return !m_run.outputs().hasAlertsWaiting();
     } catch (const std::exception& error) {
         if (!std::exchange(m_hasToldOfObstacle, true)) {
             printLines(fmt::format("the GPU works again, but going back to it takes a restart, and {}", error.what()));
@@ -216,7 +214,11 @@ ExitStatus execute(const ServeOptions& options)
     if (carried.isRestart) { // If the GPU has failed again, the CPU is better than no service.
         plan.settings.backend = BackendChoice::Auto;
     }
-    if (isAmongInputs(options.store, inputFilesOf(options))) {
+    const std::vector<std::string> inputs = inputFilesOf(options);
+    const auto isOfStore = [&options](const std::filesystem::path& input) {
+        return !input.empty() && isSameFile(isSegment(input) ? finalPath(input).parent_path() : input, options.store);
+    };
+    if (isAmongInputs(options.store, inputs) || std::ranges::any_of(inputs, isOfStore)) {
         throw UsageError("the store " + options.store + " is among the inputs, so it would be read as data");
     }
 

@@ -1,5 +1,6 @@
 #include "ui/dashboard.h"
 
+#include "ui/dialogs/alarm_dialog.h"
 #include "ui/dialogs/group_dialogs.h"
 #include "ui/models/display_text.h"
 #include "ui/panels/alerts_panel.h"
@@ -32,6 +33,9 @@ Dashboard::Dashboard(Monitor& monitor, SourceCommands& commands)
     connect(&monitor, &Monitor::frame, this, &Dashboard::followPrediction);
     addPanels();
     connectGroups();
+    connect(m_stations, &StationsPanel::askedToTakeOut, this, [this](const QString& station) {
+        askToChangeAlarms(window(), m_monitor, {{"", station.toStdString()}}, AlarmChange::Kind::TakenOut);
+    });
 
     const auto first = [this](std::size_t column, std::size_t row) { return m_grid[column][row].front(); };
     addDockWidget(Qt::LeftDockWidgetArea, first(0, 0));

@@ -12,9 +12,9 @@ MetricsServer::MetricsServer(const Endpoint& address) : m_address(address), m_se
     std::array options = {"listening_ports",
                           ports.c_str(),
                           "num_threads",
-                          "8",
+                          "64",
                           "request_timeout_ms",
-                          "3000",
+                          "2000",
                           static_cast<const char*>(nullptr)};
     thread_local std::string lastMessage;
     mg_callbacks callbacks{};

@@ -51,6 +51,13 @@ void addTotals(const EngineFigures& figures, Families& to)
     to.counter("skipped_rows", "Bad rows.", totals.losses.skipped);
     to.counter("missing_readings", "Readings that were empty or a missing-value code.", totals.losses.missing);
     to.counter("alerts", "Alerts raised. A storm counts as all its cases.", figures.alerts);
+    const AlarmCounts& alarms = figures.alarms;
+    for (const auto& [state, count] : {std::pair("unacknowledged", alarms.needingAttention),
+                                       {"acknowledged", alarms.acknowledged},
+                                       {"muted", alarms.muted}}) {
+        to.gauge("active_alarms", "Alarms whose conditions hold now.", count, {{"state", state}});
+    }
+    to.gauge("stations_out_of_service", "Stations that an operator has taken out.", alarms.outOfService);
     if (totals.deadline) {
         to.counter("deadline_misses", "Updates whose latency was over the deadline.", totals.deadline->misses);
     }

@@ -3,8 +3,11 @@
 #include "engine/analysis/predictor/predictor_compiler.h"
 #include "engine/formats/text/line_splitter.h"
 #include "engine/settings/settings_table.h"
+#include "engine/sources/inputs.h"
 
 #include <fmt/format.h>
+
+#include <filesystem>
 
 namespace tidemark {
 namespace {
@@ -28,8 +31,22 @@ void checkPredictor(const std::string& path, Engine& engine)
     compileFor(engine.backendStatus().info, path, readPredictor(path, decodeText));
 }
 
-} // namespace
+/// A live source shows what is wrong with it only once it runs. But a file that is there can be looked at.
+void checkColumnsOfFollowed(SourceSpec spec)
+{
+    if (std::error_code missing;
+        std::exchange(spec.follow, false) && std::filesystem::is_regular_file(spec.inputs.back(), missing)) {
+        try {
+            spec.inputs = {spec.inputs.back()};
+            inspect(spec);
+        } catch (const ColumnError&) {
+            throw;
+        } catch (const InputError&) { // NOLINT(bugprone-empty-catch): it may be empty, or end within a line
+        }
+    }
+}
 
+/// The options as they are now, with the workspace and the roster read again.
 std::pair<ServeOptions, RunPlan> planAgain(const ServeOptions& options)
 {
     std::vector<std::string> arguments = options.arguments;
@@ -40,6 +57,24 @@ std::pair<ServeOptions, RunPlan> planAgain(const ServeOptions& options)
     withoutOutputs.recordFile.clear();
     RunPlan plan(withoutOutputs);
     return {std::move(now), std::move(plan)};
+}
+
+} // namespace
+
+void checkSameAfterRestart(const ServeOptions& options, const RunPlan& running)
+{
+    if (!options.recordFile.empty()) {
+        throw std::runtime_error("--record cannot go on after it");
+    }
+    const auto [now, plan] = planAgain(options);
+    const auto changeable = [](const RunPlan& one) {
+        return std::tie(one.specs, one.settings.prediction, one.settings.expiry, one.settings.deadline,
+                        one.settings.rosterFile);
+    };
+    if (changeable(plan) != changeable(running) || !changesThatNeedARestart(options, now).empty()) {
+        throw std::runtime_error(options.workspaceFile +
+                                 " has changes that are not in effect; reload or restart the service");
+    }
 }
 
 std::vector<std::string> reload(const ServeOptions& options, RunPlan& running, Engine& engine)
@@ -53,6 +88,19 @@ std::vector<std::string> reload(const ServeOptions& options, RunPlan& running, E
     }
     if (!wanted.prediction.predictor.empty() && wanted.prediction.predictor != settings.prediction.predictor) {
         checkPredictor(wanted.prediction.predictor, engine);
+    }
+
+    for (const SourceSpec& spec : plan.specs) {
+        if (std::ranges::count(running.specs, spec) == 0) {
+            checkColumnsOfFollowed(spec);
+        }
+    }
+    const std::vector<std::string_view> names = changesThatNeedARestart(options, now);
+    const std::string ofRestart = fmt::format("these settings change only with a restart: {}", fmt::join(names, ", "));
+    try {
+        wanted.prediction.validate(settings.quantiles);
+    } catch (const std::invalid_argument& error) {
+        throw std::runtime_error(error.what() + ("; " + ofRestart));
     }
 
     if (wanted.prediction != settings.prediction) {
@@ -69,8 +117,10 @@ std::vector<std::string> reload(const ServeOptions& options, RunPlan& running, E
         engine.setRoster(settings.roster = wanted.roster);
     }
     std::vector<std::string> messages = engine.serveSources(plan.specs);
-    if (const std::vector<std::string_view> names = changesThatNeedARestart(options, now); !names.empty()) {
-        messages.push_back(fmt::format("these settings change only with a restart: {}", fmt::join(names, ", ")));
+    running.specs = plan.specs;
+    settings.rosterFile = wanted.rosterFile;
+    if (!names.empty()) {
+        messages.push_back(ofRestart);
     }
     return messages;
 }

@@ -384,6 +384,19 @@ std::optional<ForecastStatus> Analysis::stationForecast() const
     return ForecastStatus{m_settings.stationHorizon, {}, m_stationObserver && m_stationObserver->hasGivenUp()};
 }
 
+std::optional<bool> Analysis::holds(const AlarmKey& alarm, const Fleet& fleet) const
+{
+    if (alarm.byRule) {
+        return m_dispatcher.hasFired(alarm.cause, alarm.subject);
+    }
+    const auto check = static_cast<Check>(std::ranges::find(checkNames, alarm.cause) - checkNames.begin());
+    if (!m_checks || static_cast<std::size_t>(check) == checkCount || !m_checks->settings().runs(check)) {
+        return std::nullopt;
+    }
+    const std::optional<StationId> id = fleet.names().find(alarm.subject);
+    return id && (check == Check::Silent ? m_checks->silence().isSilent(*id) : m_checks->isAlarming(*id, check));
+}
+
 std::optional<StationOutlook> Analysis::outlookOf(StationId id) const
 {
     return m_stationForecaster ? m_stationForecaster->outlookOf(id) : std::nullopt;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/analysis/alerts/alarm.h"
 #include "engine/analysis/checks/station_checks.h"
 #include "engine/analysis/examination.h"
 #include "engine/analysis/forecast/forecaster.h"
@@ -90,6 +91,8 @@ public:
     std::optional<StationOutlook> outlookOf(StationId id) const;
     /// Whether it does so where stations have positions. Any thread may ask.
     bool comparesWithNeighbours() const { return m_checks && m_checks->settings().runs(Check::Neighbours); }
+    /// Whether the condition that has raised an alarm still holds. Nothing if no check or rule watches for it.
+    std::optional<bool> holds(const AlarmKey& alarm, const Fleet& fleet) const;
     /// Null if the checks are off.
     const StationChecks* checks() const { return m_checks ? &*m_checks : nullptr; }
 

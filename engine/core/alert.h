@@ -2,6 +2,8 @@
 
 #include "engine/core/time.h"
 
+#include <array>
+#include <optional>
 #include <vector>
 
 namespace tidemark {
@@ -11,6 +13,34 @@ namespace tidemark {
 inline constexpr std::string_view lostSourceCause = "source";
 inline constexpr std::string_view downtimeCause = "downtime";
 inline constexpr std::string_view storeCause = "store";
+
+/// The cause of the alarm of a station that is out of service.
+inline constexpr std::string_view maintenanceCause = "maintenance";
+
+/// Who has done something, and why.
+struct Signature {
+    std::string by;
+    std::string note = {};
+    /// By the engine's machine's clock.
+    Time at = {};
+
+    bool operator==(const Signature&) const = default;
+};
+
+/// What has happened to an alarm. All but its clearing are an operator's doing.
+struct AlarmChange {
+    enum class Kind : std::uint8_t { Acknowledged, Muted, Unmuted, Cleared, TakenOut, PutBack };
+    static constexpr std::array<std::string_view, 6> names = {"acknowledged", "muted",     "unmuted",
+                                                              "cleared",      "taken out", "put back"};
+
+    Kind kind = Kind::Acknowledged;
+    Signature signature = {};
+    /// The end of a muting, by the same clock.
+    Time until = {};
+
+    std::string_view name() const { return names.at(static_cast<std::size_t>(kind)); }
+    bool operator==(const AlarmChange&) const = default;
+};
 
 /// Something that a check or a rule has found, or a storm of such findings.
 struct Alert {
@@ -39,12 +69,20 @@ struct Alert {
     /// The channel that it was raised in. Each is empty if it has no name.
     std::string variable = {};
     std::string group = {};
+    /// The title of a source that is lost.
+    std::string source = {};
+    /// If it is set, this is no finding. It tells of that change to the alarms of its cases.
+    std::optional<AlarmChange> change = std::nullopt;
+    /// The alarms of all its cases are muted. This is not recorded.
+    bool isMuted = false;
 
     Time time() const { return cases.front().time; }
     bool isAboutTidemark() const
     {
-        return !byRule && (cause == lostSourceCause || cause == downtimeCause || cause == storeCause);
+        return !byRule &&
+               (cause == lostSourceCause || cause == downtimeCause || cause == storeCause || cause == maintenanceCause);
     }
+    bool clearsAlarms() const { return change && change->kind == AlarmChange::Kind::Cleared; }
     bool operator==(const Alert&) const = default;
 };
 

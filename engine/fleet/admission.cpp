@@ -106,10 +106,16 @@ Admission::Outcome Admission::take(StepOrigin& source, Step step, Time arrival, 
     const StationId own = step.header.station;
     StationId id = knownId(source, own);
     if (step.marks.forgets || step.order == Order::ReadBefore) {
-        if (id != noStation) {
-            step.marks.forgets ? forget(id) : judgeAgain(step, id, arrival);
+        if (id != noStation && step.marks.forgets) {
+            forget(id);
+        } else if (id != noStation) {
+            judgeAgain(step, id, arrival);
         }
         return Outcome::LeftOut;
+    }
+    if (id == noStation && isOutOfService(source, own)) {
+        drop(source, step, "the station is out of service");
+        return Outcome::Refused;
     }
     if (const std::string_view cause = whyUntimely(source, step, id, arrival); !cause.empty()) {
         const bool wasHeard = cause == lateCause && id < m_senders.size();
@@ -183,6 +189,11 @@ void Admission::followClock(const StepOrigin& source, Step& step, std::optional<
     if (step.marks.live && step.correctedTime == uncorrected && elapsed(step.time, *m_fleet.clock()) > *expiry) {
         step.correctedTime = step.time; // See isOverdue().
     }
+}
+
+[[gnu::noinline]] bool Admission::isOutOfService(const StepOrigin& source, StationId own) const
+{
+    return m_outOfService != nullptr && !m_outOfService->empty() && m_outOfService->contains(source.stationName(own));
 }
 
 /// Returns noStation if the fleet does not know the station.
@@ -398,8 +409,8 @@ void Admission::renumbered(std::span<const StationId> oldIds)
 void Admission::fleetResumed()
 {
     for (StationId id = 0; id < m_fleet.names().size(); ++id) {
-        if (const StationState& station = m_fleet.station(id); station.live && !m_fleet.isForgotten(id)) {
-            senderOf(id).setUnknownPast(station.lastTime);
+        if (!m_fleet.isForgotten(id)) {
+            senderOf(id).setUnknownPast(m_fleet.station(id).lastTime);
         }
     }
 }

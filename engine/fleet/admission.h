@@ -84,7 +84,7 @@ public:
         Admitted,
         /// It is late, or only forgets its station.
         LeftOut,
-        /// There is no room for it.
+        /// There is no room for it, or its station is out of service.
         Refused,
         /// It must wait for the next batch.
         Postponed
@@ -128,6 +128,9 @@ public:
     /// Adding the result to an instant gives this machine's date and time.
     static Time epochOf(const Clock& clock);
 
+    using StationSet = std::set<std::string, std::less<>>;
+    /// The updates of these stations are dropped, once the fleet has forgotten them. The set must stay in place.
+    void setOutOfService(const StationSet* stations) { m_outOfService = stations; }
     void setOthersLoad(Load load) { m_others = load; }
 
     /// While a live source is open, another's times move the clock no further than a fast sender's do.
@@ -155,6 +158,7 @@ private:
         return m_cap.fits(m_others.stations + stations, m_others.readings + readings, width);
     }
     void followClock(const StepOrigin& source, Step& step, std::optional<Duration> expiry);
+    bool isOutOfService(const StepOrigin& source, StationId own) const;
     StationId knownId(StepOrigin& source, StationId own) const;
     std::string_view whyUntimely(const StepOrigin& source, Step& step, StationId id, Time arrival);
     LateUpdates::Sender& senderOf(StationId id);
@@ -178,6 +182,7 @@ private:
     std::string m_channelName;
     /// By the fleet's id, for the stations that live sources have updated.
     std::deque<LateUpdates::Sender> m_senders;
+    const StationSet* m_outOfService = nullptr;
     std::set<SourceId> m_liveSources;
     bool m_anyLive = false;
     bool m_keepsIds = false;

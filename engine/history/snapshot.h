@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/analysis/alerts/alarm.h"
 #include "engine/analysis/checks/station_checks.h"
 #include "engine/analysis/prediction_status.h"
 #include "engine/core/series/channel_name.h"
@@ -151,6 +152,8 @@ struct Snapshot {
     bool alertsDropped = false;
     /// Each alert is in one snapshot only.
     std::vector<Alert> newAlerts;
+    /// Never null. It is another object whenever it has changed.
+    std::shared_ptr<const AlarmList> alarms = std::make_shared<AlarmList>();
     /// Each name is sent once. The window keeps the first `stationsKept` names that it has, and appends these.
     std::vector<std::string> newStations;
     std::size_t stationsKept = 0;

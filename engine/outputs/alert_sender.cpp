@@ -15,6 +15,9 @@ AlertSender::AlertSender(const Url& url, MessageSender::OnNote onNote, const Clo
 
 void AlertSender::add(const Alert& alert)
 {
+    if (alert.isMuted) {
+        return;
+    }
     // This takes the place of a + in an MQTT topic.
     const std::string& station = alert.cases.front().station;
     const std::string subject = alert.cases.size() == 1 && !station.empty() ? station : "fleet";

@@ -5,8 +5,8 @@
 
 namespace tidemark {
 
-/// Sends each alert to a URL as JSON, and tries until it is taken. The engine never waits for it: alerts that do not
-/// fit in the queue are discarded, which is told and counted.
+/// Sends each alert that is not muted to a URL as JSON, and tries until it is taken. The engine never waits for it:
+/// alerts that do not fit in the queue are discarded, which is told and counted.
 class AlertSender final : public AlertListener {
 public:
     /// Throws UsageError and InputError. `onNote` is called on any thread.

@@ -224,6 +224,24 @@ void Engine::setRoster(std::shared_ptr<const Roster> roster)
     m_thread->post([roster = std::move(roster)](EngineCore& core) { core.setRoster(roster); });
 }
 
+void Engine::changeAlarms(AlarmRequest request)
+{
+    constexpr std::size_t longestText = 1000;
+    const AlarmChange& change = request.change;
+    if (change.kind == AlarmChange::Kind::Cleared) {
+        throw std::invalid_argument("an alarm clears only when its condition ends");
+    }
+    if (change.signature.by.size() > longestText || change.signature.note.size() > longestText) {
+        throw std::invalid_argument("a note may have up to 1,000 bytes");
+    }
+    m_thread->post([request = std::move(request)](EngineCore& core) { core.changeAlarms(request); });
+}
+
+std::shared_ptr<const AlarmList> Engine::alarms()
+{
+    return m_thread->ask([](const EngineCore& core) { return core.alarms(); });
+}
+
 void Engine::show(const ChannelName& channel)
 {
     m_thread->post([channel](EngineCore& core) { core.shown().want(channel); });

@@ -78,6 +78,10 @@ public:
     /// The stations that the engine holds move to their new groups at once, as they would with an update. One that the
     /// roster no longer gives a group goes back to its input's. The roster may be null. settings() keeps the first.
     void setRoster(std::shared_ptr<const Roster> roster);
+    /// Acknowledges or mutes alarms, or takes stations out of service or puts them back. It does nothing unless the
+    /// engine sends snapshots or has a store. Throws std::invalid_argument.
+    void changeAlarms(AlarmRequest request);
+    std::shared_ptr<const AlarmList> alarms();
     /// Chooses the channel that snapshots are of. While its variable has no station, they are of the first that has.
     /// While its group has none, they are of the whole fleet.
     void show(const ChannelName& channel);

@@ -82,6 +82,11 @@ void EngineCore::processControlStep(SourceRunner& source, const Step& step)
     source.countApplied(0, step.position);
     if (step.kind == StepKind::Reset) {
         forgetStationsOf(source.id());
+        if (AlarmBoard* const board = m_output.alarms();
+            board != nullptr && !source.isLive() && m_intake.sources().size() == 1 && !m_store) {
+            board->startOver(); // It is a seek, and the alerts before its target come again.
+            followOutOfService();
+        }
         m_replayed.startOver();
         m_hasHadSeveralSources = false;
         bindPredictorOutputs();
@@ -100,14 +105,17 @@ void EngineCore::processRecordedAlert(const SourceRunner& source, const Alert& a
 {
     // Those that come before any station lie before the keyframe, so the analysis never sees their updates.
     Channel* const channel = m_channels.find({alert.variable, alert.group});
-    if (channel != nullptr && (!beforeTarget || channel->fleet.clock()) &&
+    if (channel != nullptr && !alert.change && (!beforeTarget || channel->fleet.clock()) &&
         channel->analysis.noteRecordedAlert(alert, channel->fleet, source.readsDirection())) {
         return;
     }
     if (beforeTarget) {
-        m_output.list({alert});
+        m_output.list({alert}, AlarmBoard::Origin::Recording);
     } else {
-        m_output.announce({alert});
+        m_output.announce({alert}, AlarmBoard::Origin::Recording);
+    }
+    if (alert.change) {
+        followOutOfService();
     }
 }
 
@@ -129,6 +137,7 @@ Instant EngineCore::tick()
             analysisSettingsChanged();
         }
         raiseAlertsByWallClock();
+        reviewAlarms();
         takeSample();
         commitStore(Commit::IfDue);
     }

@@ -55,6 +55,11 @@ public:
     /// See Engine::setRoster().
     void setRoster(std::shared_ptr<const Roster> roster);
 
+    /// See Engine::changeAlarms().
+    void changeAlarms(AlarmRequest request);
+    /// As of the last tick or change.
+    const std::shared_ptr<const AlarmList>& alarms() const { return m_alarms; }
+
     /// First stops any recording that is running. Throws std::runtime_error.
     void startRecording(const std::string& path, bool replace);
     void stopRecording();
@@ -112,6 +117,7 @@ private:
     bool isAdmittingAhead() const { return m_aheadThread.finished() < m_aheadRuns; }
     void stopAdmittingAhead();
     void releaseFinished();
+    void applyOwnBatch(const std::function<void(SourceRunner&, RoutedBatch&)>& admit);
 
     std::vector<StageThreads::Stage> laterStages();
     bool keyframeIsNear() const;
@@ -140,6 +146,9 @@ private:
     Instant nextTick() const;
     void raiseAlertsByWallClock();
     void alertOfLostSources();
+    void followOutOfService();
+    std::optional<bool> holds(const AlarmKey& alarm, std::span<const SourceStatus> sources) const;
+    void reviewAlarms();
     void takeSample();
 
     std::string fleetKey() const;
@@ -147,15 +156,16 @@ private:
     void detach(SourceRunner& source);
     void holdStoredUnits();
     std::shared_ptr<Resumption> resumptionOf(const StoredSource& stored, const SourceSpec& spec) const;
-    std::vector<std::string> dropOtherSources(const std::vector<SourceId>& ids);
+    std::string dropStoredSource(SourceId id);
+    std::vector<std::string> settleStoredSources(const std::vector<SourceSpec>& specs, std::vector<SourceId>& ids);
     void giveOrphansTo(SourceId source);
     bool isUnconfirmed(const SourceRunner& source) const
     {
         return m_store && m_store->unconfirmed.contains(source.id());
     }
-    void confirmStationsOf(SourceRunner& source);
-    StoreRecorder* prepareCommit();
-    enum class Commit { Now, IfDue };
+    void confirm(SourceRunner& source);
+    void collectBookmarks();
+    enum class Commit { Now, IfDue, Last };
     void commitStore(Commit when = Commit::Now);
 
     void takeExpiryOfPreset(const SourceSpec& spec);
@@ -221,7 +231,9 @@ private:
 
     /// Set once a store has been opened.
     std::optional<KeptStore> m_store;
+    std::uint64_t m_sourcesStarted = 0;
     LostSources m_lostSources;
+    std::shared_ptr<const AlarmList> m_alarms = std::make_shared<AlarmList>();
     /// The expiry is not the user's. It came with a preset, and goes with it.
     bool m_expiryIsPresets = false;
     /// Since the fleet was last built anew, a recording has not been the only source.

@@ -48,7 +48,7 @@ bool EngineCore::takeFromNextSource()
     }
     m_intake.passTurn(*source);
     if (isUnconfirmed(*source)) {
-        confirmStationsOf(*source);
+        confirm(*source);
     }
     const Step& first = source->feed().waiting(1).front();
     if (!canOverlap(first) || m_router.wantsRenumbering()) {
@@ -82,7 +82,7 @@ void EngineCore::followWarmUp(StepKind first)
             m_output.recording().endWarmUp(m_channels.fleets());
         }
     } else if (first == StepKind::WarmUp) {
-        prepareCommit(); // The bookmarks stay as they are now until the warm-up has been recorded.
+        collectBookmarks();
         m_output.recording().startWarmUp();
     }
 }
@@ -119,6 +119,23 @@ void EngineCore::admitFrom(SourceRunner& source, std::size_t limit)
     ++m_admitted;
 }
 
+/// For a batch of silent steps that no source has sent. It counts as the first source's.
+void EngineCore::applyOwnBatch(const std::function<void(SourceRunner&, RoutedBatch&)>& admit)
+{
+    SourceRunner& source = *m_intake.sources().front();
+    BatchInFlight& batch = m_inFlight.add();
+    batch.source = &source;
+    batch.arrived = {};
+    batch.stepsBefore = source.feed().taken();
+    batch.queued = batch.recordedBytes = 0;
+    batch.othersWaitSince = m_intake.oldestWaitingBeside(source);
+    admit(source, batch.routed);
+    m_index.schedule(batch.routed);
+    m_inFlight.countNewest();
+    ++m_admitted;
+    drain();
+}
+
 /// The moves are batches like any other, so a recording has them.
 void EngineCore::setRoster(std::shared_ptr<const Roster> roster)
 {
@@ -127,18 +144,9 @@ void EngineCore::setRoster(std::shared_ptr<const Roster> roster)
     decideOnRecordedGroups();
     const std::vector<Router::Move> moves = m_router.followRoster(old.get());
     for (std::size_t done = 0; done < moves.size() && !failed() && !m_intake.sources().empty();) {
-        SourceRunner& source = *m_intake.sources().front();
-        BatchInFlight& batch = m_inFlight.add();
-        batch.source = &source;
-        batch.arrived = {};
-        batch.stepsBefore = source.feed().taken();
-        batch.queued = batch.recordedBytes = 0;
-        batch.othersWaitSince = m_intake.oldestWaitingBeside(source);
-        done += m_router.admitMoves(source, std::span(moves).subspan(done), m_intake.anyLive(), batch.routed);
-        m_index.schedule(batch.routed);
-        m_inFlight.countNewest();
-        ++m_admitted;
-        drain();
+        applyOwnBatch([&](SourceRunner& source, RoutedBatch& into) {
+            done += m_router.admitMoves(source, std::span(moves).subspan(done), m_intake.anyLive(), into);
+        });
     }
     analysisSettingsChanged();
 }

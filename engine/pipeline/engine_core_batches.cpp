@@ -61,6 +61,9 @@ void EngineCore::publish(const BatchInFlight& batch)
 {
     const AppliedBatch applied = batch.applied();
     m_output.publish(applied, batch.queued);
+    for (const ChannelPart* const part : batch.routed.parts) {
+        m_output.list(part->examination.warmUpAlerts);
+    }
     if (!m_settings.snapshots) {
         return;
     }
@@ -69,7 +72,6 @@ void EngineCore::publish(const BatchInFlight& batch)
     }
     for (const ChannelPart* const part : batch.routed.parts) {
         m_output.history().applied(historyChannelOf(*part->channel), part->applied(applied.source));
-        m_output.list(part->examination.warmUpAlerts);
     }
 }
 

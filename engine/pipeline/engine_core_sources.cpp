@@ -49,7 +49,8 @@ void EngineCore::startSource(SourceId id, SourceSpec spec, std::unique_ptr<Sourc
                                 .observers = std::move(observers),
                                 .unitTurn = m_units.join(patienceForUnit(spec, source->isLive())),
                                 .feedCapacity = hasLargeFeed ? Feed::largeCapacity : Feed::usualCapacity,
-                                .resumption = std::move(resumption)};
+                                .resumption = std::move(resumption),
+                                .run = ++m_sourcesStarted};
     m_intake.put(std::make_unique<SourceRunner>(id, std::move(spec), std::move(source), context));
     bindPredictorOutputs();
 }
@@ -84,6 +85,10 @@ void EngineCore::retire(SourceRunner& source)
     m_replayed.forget(source.id());
     if (m_intake.sources().size() == 1) {
         m_output.history().dropAlerts();
+        if (AlarmBoard* const board = m_output.alarms()) {
+            board->startOver();
+            followOutOfService();
+        }
         m_channels.expectRecordedKeys({}, false);
         for (Channel& channel : m_channels.all()) {
             channel.analysis.noteRecordedKeys({});

@@ -83,6 +83,9 @@ AnalysisState EngineCore::saveAnalysis() const
             addChannelStates({}, key, saved); // Only its key matters.
         }
     }
+    if (const AlarmBoard* const board = m_output.alarms()) {
+        board->addTo(saved);
+    }
     return saved;
 }
 
@@ -232,6 +235,10 @@ void EngineCore::processRecordedState(SourceRunner& source, const AnalysisState&
         }
     };
     try {
+        if (AlarmBoard* const board = m_output.alarms()) {
+            board->restore(recorded);
+            followOutOfService();
+        }
         restore(m_channels.first(), recorded);
         // What was learnt in other groups than the roster's does not hold.
         const std::string groups = groupsKey();

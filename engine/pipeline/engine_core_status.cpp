@@ -191,6 +191,7 @@ EngineFigures EngineCore::figures() const
                           .backend = m_index.status(),
                           .sources = m_intake.statuses(),
                           .alerts = m_output.alertCount(),
+                          .alarms = m_alarms->counts,
                           .store = store != nullptr ? std::optional(store->status()) : std::nullopt,
                           .error = m_error};
     addTimings(figures.totals);
@@ -215,6 +216,7 @@ std::function<SnapshotPointer()> EngineCore::beginSnapshot()
     snapshot->sources = m_intake.statuses();
     snapshot->recording = m_output.recording().status();
     snapshot->error = m_error;
+    snapshot->alarms = m_alarms;
     snapshot->backend = m_index.status();
     snapshot->prediction = predictor();
     const bool hasChecks = m_settings.prediction.checks;

@@ -27,6 +27,7 @@ struct EngineFigures {
     std::vector<OfChannel> channels = {};
     /// A storm counts as all its cases.
     std::uint64_t alerts = 0;
+    AlarmCounts alarms = {};
     std::optional<StoreStatus> store = std::nullopt;
     std::string error = {};
 };

@@ -13,6 +13,9 @@ OutputStage::OutputStage(const EngineSettings& settings, const std::vector<Batch
       m_observers{&m_recording}
 {
     m_meter.setDeadline(settings.deadline);
+    if (m_keepsHistory) {
+        keepAlarms();
+    }
     m_observers.insert(m_observers.end(), observers.begin(), observers.end());
 }
 
@@ -23,21 +26,46 @@ void OutputStage::indexed(ChannelId channel, const AdmittedBatch& admitted, Inst
     }
 }
 
-void OutputStage::publish(const AppliedBatch& applied, std::size_t queued)
+void OutputStage::keepAlarms()
 {
-    m_meter.add(applied, queued);
-    for (const auto& [step, alert] : applied.findings.alerts) {
-        m_alertCount += alert.cases.size();
-    }
-    for (BatchObserver* const observer : m_observers) {
-        observer->applied(applied);
+    if (!m_alarms) {
+        m_alarms.emplace();
     }
 }
 
-void OutputStage::announce(const std::vector<Alert>& alerts)
+void OutputStage::publish(const AppliedBatch& applied, std::size_t queued)
 {
-    for (const Alert& alert : alerts) {
+    m_meter.add(applied, queued);
+    const bool mayBeMuted = m_alarms && m_alarms->hasMutes();
+    std::vector<std::pair<std::size_t, Alert>> withMutes;
+    for (const auto& [step, alert] : applied.findings.alerts) {
         m_alertCount += alert.cases.size();
+        if (m_alarms) {
+            m_alarms->take(alert);
+        }
+        if (mayBeMuted) {
+            withMutes.emplace_back(step, alert).second.isMuted = m_alarms->isMuted(alert);
+        }
+    }
+    AppliedBatch told = applied;
+    told.findings.alerts = mayBeMuted ? withMutes : applied.findings.alerts;
+    for (BatchObserver* const observer : m_observers) {
+        observer->applied(told);
+    }
+}
+
+void OutputStage::announce(const std::vector<Alert>& alerts, AlarmBoard::Origin origin)
+{
+    for (Alert alert : alerts) {
+        if (m_alarms) {
+            m_alarms->take(alert, origin);
+            alert.isMuted = m_alarms->isMuted(alert);
+        }
+        if (alert.clearsAlarms()) { // Nearly every alert has one, which would double the logs.
+            m_recording.alerted(alert);
+            continue;
+        }
+        m_alertCount += alert.change ? 0 : alert.cases.size();
         for (BatchObserver* const observer : m_observers) {
             observer->alerted(alert);
         }
@@ -47,10 +75,15 @@ void OutputStage::announce(const std::vector<Alert>& alerts)
     }
 }
 
-void OutputStage::list(const std::vector<Alert>& alerts)
+void OutputStage::list(const std::vector<Alert>& alerts, AlarmBoard::Origin origin)
 {
-    for (const Alert& alert : m_keepsHistory ? std::span(alerts) : std::span<const Alert>()) {
-        m_history.list(alert);
+    for (const Alert& alert : alerts) {
+        if (m_alarms) {
+            m_alarms->take(alert, origin);
+        }
+        if (m_keepsHistory && !alert.clearsAlarms()) {
+            m_history.list(alert);
+        }
     }
 }
 

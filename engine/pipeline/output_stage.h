@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/analysis/alerts/alarm_board.h"
 #include "engine/fleet/admission.h"
 #include "engine/history/snapshot_builder.h"
 #include "engine/pipeline/timing_meter.h"
@@ -24,9 +25,9 @@ public:
     /// `queued` is how many steps were in the feed that the batch came from.
     void publish(const AppliedBatch& applied, std::size_t queued);
     /// For alerts between batches.
-    void announce(const std::vector<Alert>& alerts);
+    void announce(const std::vector<Alert>& alerts, AlarmBoard::Origin origin = AlarmBoard::Origin::Engine);
     /// For alerts from before the target of a seek. The window lists them, and no output gets them.
-    void list(const std::vector<Alert>& alerts);
+    void list(const std::vector<Alert>& alerts, AlarmBoard::Origin origin = AlarmBoard::Origin::Engine);
     void restored(const Fleets& fleets);
     void renumbered(const Channel& channel, std::span<const StationId> oldIds);
 
@@ -42,6 +43,11 @@ public:
     /// An alert that groups a storm counts as all its cases.
     std::uint64_t alertCount() const { return m_alertCount; }
 
+    /// Only an engine with a window or a store has alarms. These two return null for any other.
+    AlarmBoard* alarms() { return m_alarms ? &*m_alarms : nullptr; }
+    const AlarmBoard* alarms() const { return m_alarms ? &*m_alarms : nullptr; }
+    void keepAlarms();
+
     TimingMeter& meter() { return m_meter; }
     const TimingMeter& meter() const { return m_meter; }
     RecorderHost& recording() { return m_recording; }
@@ -56,6 +62,7 @@ private:
     SnapshotBuilder m_history;
     /// The recording and the caller's observers.
     std::vector<BatchObserver*> m_observers;
+    std::optional<AlarmBoard> m_alarms;
     MemoryUse m_memoryUse;
     std::uint64_t m_alertCount = 0;
 };

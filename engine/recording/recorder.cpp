@@ -63,7 +63,7 @@ Recorder::Recorder(std::unique_ptr<RecordingWriter> writer, const Continuation& 
       m_sampledUpdates(from.progress.updates > 0), m_writer(std::move(writer)), m_segmentBytes(from.segmentBytes),
       m_clock(clock), m_saveAnalysis(std::move(saveAnalysis)), m_position(from.timeline.position),
       m_dataClock(from.timeline.dataClock), m_firstPosition(m_position.value_or(Time())), m_firstInstant(clock.now()),
-      m_leap(from.timeline.leap)
+      m_leap(from.timeline.leap), m_age(from.timeline.age), m_longestJump(from.longestJump)
 {
     findMedianQuantile();
     m_writer->putSettings(m_settingsNumber, m_settings);
@@ -111,6 +111,7 @@ void Recorder::advanceTo(Time dataClock)
     } else if (!m_dataClock) {
         m_position = std::max(*m_position, dataClock);
     } else if (dataClock > *m_dataClock) {
+        m_age += std::min(elapsed(*m_dataClock, dataClock), m_longestJump);
         *m_position += std::min(elapsed(*m_dataClock, dataClock), std::max(elapsed(*m_position, last), Duration(0)));
     }
     m_dataClock = dataClock;

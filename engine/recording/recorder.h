@@ -29,6 +29,8 @@ public:
         bool hasTheFleets = true;
         /// Keyframes come at least this often, unless the state is large.
         std::uint64_t segmentBytes = 0;
+        /// See TimelineEnd::age.
+        Duration longestJump{};
     };
     /// Goes on in a store, with the start of a segment. The caller asks the writer for commits.
     Recorder(std::unique_ptr<RecordingWriter> writer, const Continuation& from, const Fleets& fleets,
@@ -62,7 +64,7 @@ public:
 
     // Between batches.
     RecordingWriter& writer() const { return *m_writer; }
-    TimelineEnd timeline() const { return {m_position, m_dataClock, m_leap}; }
+    TimelineEnd timeline() const { return {m_position, m_dataClock, m_leap, m_age}; }
     std::uint64_t updates() const { return m_updates; }
     /// Of all chunks so far, as they are in memory.
     std::uint64_t bytes() const { return m_bytes + (m_position ? m_chunk.bytes() : 0); }
@@ -147,6 +149,8 @@ private:
     Time m_firstPosition;
     Instant m_firstInstant;
     ClockLeap m_leap;
+    Duration m_age{};
+    Duration m_longestJump{};
     std::uint64_t m_bytes = 0;
     std::uint64_t m_bytesAtKeyframe = 0;
     std::uint64_t m_keyframeSpacing = 0;

@@ -144,6 +144,8 @@ struct TimelineEnd {
     /// The data's clock there. After a reset it is empty until the next update.
     std::optional<Time> dataClock;
     ClockLeap leap;
+    /// Only for a store: how far the position has moved, with each jump cut short. So one wrong time ages it little.
+    Duration age{};
 };
 
 /// The names of all outputs up to some chunk, in order of first appearance.

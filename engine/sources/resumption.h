@@ -16,6 +16,10 @@ struct Lane {
     std::uint32_t input = 0;
     std::uint32_t part = 0;
 
+    /// The parts of an input that is played, and not followed, count from here.
+    static constexpr std::uint32_t firstPlayedPart = 1U << 31;
+
+    bool isPlayed() const { return part >= firstPlayedPart; }
     auto operator<=>(const Lane&) const = default;
 };
 
@@ -49,18 +53,25 @@ struct Mark {
 using Preambles = std::map<std::pair<std::uint32_t, std::string>, std::string>;
 
 struct Resumption {
-    struct Window {
+    struct Series {
         Time last;
+        /// Empty if they are many and no sliding window needs them.
         ReadingBuffer values;
     };
 
     Bookmarks bookmarks;
     /// By the input, as in a Lane, and a name of the source's choice.
     Preambles preambles;
-    /// For --window: what the source's series hold, by their packed names without groups.
-    std::unordered_map<std::string, Window> windows = {};
-    /// When the earlier run last wrote the store.
-    Time stopped = Time::max();
+    /// The series that this source was the last to update, by their packed names without groups.
+    std::unordered_map<std::string, Series> series = {};
+    /// The inputs that it had before and has no more.
+    std::vector<std::uint32_t> formerInputs = {};
+    /// What the other sources keep under stationPreamble.
+    std::vector<std::string> othersStations = {};
 };
+
+/// The preamble with the name that a source has made up for its station. A restart with other inputs would make
+/// another.
+inline const std::string stationPreamble = "\nstation";
 
 } // namespace tidemark

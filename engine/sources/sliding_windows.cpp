@@ -25,7 +25,7 @@ SlidingWindows::Result SlidingWindows::add(const Update& update, std::size_t len
     return addRounded(rounded, length);
 }
 
-void SlidingWindows::restore(std::string_view station, const Resumption::Window& saved, std::size_t length)
+void SlidingWindows::restore(std::string_view station, const Resumption::Series& saved, std::size_t length)
 {
     const bool isNew = !m_byName.contains(station);
     Window& window = *windowOf(station);

@@ -47,7 +47,7 @@ public:
     Result add(const Update& update, std::size_t length);
 
     /// Gives a station the values that it had in an earlier run.
-    void restore(std::string_view station, const Resumption::Window& saved, std::size_t length);
+    void restore(std::string_view station, const Resumption::Series& saved, std::size_t length);
 
 private:
     struct Window {

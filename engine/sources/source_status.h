@@ -74,6 +74,8 @@ struct SourceStatus {
     double loaded = 0;
     /// Null unless the engine sends snapshots.
     std::shared_ptr<const StationLocations> locations = nullptr;
+    /// It differs between sources that have had the same id.
+    std::uint64_t run = 0;
 
     bool ended() const { return state == State::Finished || state == State::Failed; }
 };

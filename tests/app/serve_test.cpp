@@ -193,6 +193,30 @@ private slots:
         const Outcome outcome = runProgram({"serve", m_folder->file(""), "--store", m_store});
         QCOMPARE(outcome.status, 2);
         QVERIFY2(outcome.err.contains("is among the inputs"), qPrintable(outcome.err));
+        QCOMPARE(runProgram({"serve", "sim:ocean?updates=1", "--store", m_store}).status, 0);
+        QCOMPARE(runProgram({"serve", m_store, "--store", m_store}).status, 2);
+    }
+
+    void aRecordingBesideTheStoreBeginsWithItsFleet()
+    {
+        QCOMPARE(runProgram({"serve", "-", "--store", m_store}, "a,1\n").status, 0);
+        const QString recording = m_folder->file("beside.tidemark");
+        const Outcome second = runProgram({"serve", "-", "--store", m_store, "--record", recording}, "b,2\n");
+        QVERIFY(second.out.contains(",b,2,"));
+        QCOMPARE(runProgram({"run", recording}).out, second.out);
+    }
+
+    void whatAServerStillShowsIsNotAppliedAgain()
+    {
+        QByteArray page = "time,station,value\n2026-01-01,a,1\n2026-01-01,b,2\n";
+        const WebServer server([&page](const WebServer::Request&) { return WebServer::reply(page); });
+        for (const int rows : {2, 1}) {
+            Service service({server.url("/latest.csv"), "--store", m_store});
+            QVERIFY(service.hasPrinted(rows));
+            QCOMPARE(service.stop(), 0);
+            page += "2026-01-02,a,3\n";
+        }
+        QCOMPARE(runProgram({"run", m_store}).out.count('\n'), 4);
     }
 
     void metricsSayWhatTheRowsSay()
@@ -286,6 +310,7 @@ private slots:
         QTRY_VERIFY(hook.requests().size() > 1);
         isUp = true;
         QTRY_COMPARE(taken.size(), 2);
+        QTRY_COMPARE(service.metric(R"(active_alarms{state="unacknowledged"})"), 2);
         QCOMPARE(service.stop(), 0);
         QCOMPARE(taken.join(), m_folder->read("log.jsonl"));
         QCOMPARE(hook.requests().back().headers["content-type"], "application/json");

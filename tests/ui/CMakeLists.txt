@@ -1,6 +1,7 @@
 add_subdirectory(models)
 
-foreach(name window_test replay_window_test bench_window_test channels_window_test editor_window_test
+foreach(name window_test alarms_window_test
+        replay_window_test bench_window_test channels_window_test editor_window_test
         groups_window_test import_window_test live_window_test plots_window_test prediction_window_test
         safety_window_test trouble_window_test workspace_window_test)
     tidemark_test(${name} tidemark_test_widgets)

@@ -73,6 +73,7 @@ Monitor::Monitor(EngineSettings settings, std::vector<BatchObserver*> observers,
     connect(&m_stations, &StationSelection::chosenChanged, this,
             [this] { m_engine.watch(m_stations.chosen(), m_stations.places()); });
     connect(&m_view, &ViewState::localTimeChanged, &m_alerts, &AlertsModel::setLocalTime);
+    connect(&m_view, &ViewState::localTimeChanged, &m_alarms, &AlarmsModel::setLocalTime);
     connect(&m_view, &ViewState::pausedChanged, &m_table, &StationTable::setPaused);
     connect(&m_view, &ViewState::pausedChanged, this, &Monitor::updateView);
     followChannelsAndGroups();
@@ -125,6 +126,7 @@ void Monitor::showReceived()
         tryToShow([this] { m_takingIn.runIfDue(systemClock(), [this] { m_groups.takeIn(positions()); }); });
     }
     tryToShow([this] { m_alerts.update(*m_shown); });
+    tryToShow([this] { m_alarms.update(m_shown->alarms); });
     m_predictorCost.update(*m_shown);
     showStatus();
     tryToShow([this] { updateView(); });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/pipeline/engine.h"
+#include "ui/models/alarms/alarms_model.h"
 #include "ui/models/alerts_model.h"
 #include "ui/models/channels/channel_selection.h"
 #include "ui/models/channels/station_groups.h"
@@ -31,6 +32,7 @@ public:
     StationGroups& groups() { return m_groups; }
     StationPositions positions() const;
     AlertsModel& alerts() { return m_alerts; }
+    AlarmsModel& alarms() { return m_alarms; }
     const Snapshot& snapshot() const { return *m_shown; }
     StationTable& table() { return m_table; }
     ViewState& view() { return m_view; }
@@ -98,6 +100,7 @@ private:
     /// For looking for new stations inside the outlines.
     TimeBudget m_takingIn{{.share = 0.02, .shortestPeriod = std::chrono::milliseconds(200)}};
     AlertsModel m_alerts;
+    AlarmsModel m_alarms;
     StationTable m_table;
     ViewState m_view;
     GpuSensors m_sensors;

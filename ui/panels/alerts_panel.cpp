@@ -3,6 +3,7 @@
 #include "ui/dialogs/question.h"
 #include "ui/models/display_text.h"
 #include "ui/models/monitor.h"
+#include "ui/panels/alarms_table.h"
 #include "ui/panels/with_advice.h"
 #include "ui/plots/parts/plot_style.h"
 
@@ -10,6 +11,7 @@
 #include <QListView>
 #include <QPushButton>
 #include <QStyledItemDelegate>
+#include <QTabWidget>
 #include <QVBoxLayout>
 
 namespace tidemark {
@@ -67,9 +69,7 @@ private:
     Monitor& m_monitor;
 };
 
-} // namespace
-
-QWidget* createAlertsPanel(Monitor& monitor)
+QWidget* createAlertsLog(Monitor& monitor)
 {
     auto* const list =
         new WithAdvice<QListView>([&monitor] { return adviceOf(monitor.snapshot().prediction.settings); });
@@ -107,6 +107,22 @@ QWidget* createAlertsPanel(Monitor& monitor)
     layout->addLayout(top);
     layout->addWidget(list, 1);
     return panel;
+}
+
+} // namespace
+
+QWidget* createAlertsPanel(Monitor& monitor)
+{
+    auto* const tabs = new QTabWidget;
+    tabs->setObjectName("alertsTabs");
+    tabs->setDocumentMode(true);
+    tabs->addTab(createAlertsLog(monitor), QObject::tr("Log"));
+    const int alarms = tabs->addTab(createAlarmsTable(monitor), QObject::tr("Alarms"));
+    QObject::connect(&monitor.alarms(), &AlarmsModel::layoutChanged, tabs, [tabs, alarms, &monitor] {
+        const std::size_t count = monitor.alarms().counts().needingAttention;
+        tabs->setTabText(alarms, count == 0 ? QObject::tr("Alarms") : QObject::tr("Alarms (%1)").arg(countText(count)));
+    });
+    return tabs;
 }
 
 } // namespace tidemark

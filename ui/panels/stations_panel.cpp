@@ -289,14 +289,16 @@ void StationsPanel::addMenu()
     };
     connect(m_list, &QTableView::pressed, this, pointAt);
     connect(m_list->selectionModel(), &QItemSelectionModel::currentChanged, this, pointAt);
-    m_list
-        ->addAction(tr("&Move to group…"), this,
-                    [this] {
-                        if (!m_pointedAt.isEmpty()) {
-                            emit askedToMove(m_pointedAt);
-                        }
-                    })
-        ->setObjectName("moveStation");
+    const auto addForStation = [this](const QString& text, const char* name, auto signal) {
+        const auto ask = [this, signal] {
+            if (!m_pointedAt.isEmpty()) {
+                emit(this->*signal)(m_pointedAt);
+            }
+        };
+        m_list->addAction(text, this, ask)->setObjectName(name);
+    };
+    addForStation(tr("&Move to group…"), "moveStation", &StationsPanel::askedToMove);
+    addForStation(tr("&Take out of service…"), "takeStationOut", &StationsPanel::askedToTakeOut);
     m_list->addAction(tr("&Copy as CSV"), this, [this] { QApplication::clipboard()->setText(m_table.csv()); });
     m_list->addAction(tr("&Export CSV…"), this, [this] {
         askWhereToSave(window(), tr("Export stations"), "stations", "csv",

@@ -20,6 +20,7 @@ public:
 
 signals:
     void askedToMove(const QString& station);
+    void askedToTakeOut(const QString& station);
 
 private:
     void setUpList();

@@ -198,6 +198,16 @@ void AlertDispatcher::raise(Alert alert, TimeBase base, Time now, Duration perio
     grouper(base).add(std::move(alert), now, period, m_ready);
 }
 
+std::optional<bool> AlertDispatcher::hasFired(const std::string& rule, const std::string& station) const
+{
+    const auto found = std::ranges::find(m_rules, rule, [](const Rule& one) { return one.rule.text; });
+    if (found == m_rules.end()) {
+        return std::nullopt;
+    }
+    return found->subject == Subject::StationForecast ? found->forecasts.hasFired(station)
+                                                      : found->watch.hasFired() && !found->stationIsWithdrawn;
+}
+
 std::vector<std::string> AlertDispatcher::rulesOnData() const
 {
     std::vector<std::string> texts;

@@ -40,6 +40,8 @@ public:
     /// The alerts to give out. The caller clears the list.
     std::vector<Alert>& ready() { return m_ready; }
 
+    /// Whether the rule has fired for the station or the fleet, and has not cleared. Nothing if there is no such rule.
+    std::optional<bool> hasFired(const std::string& rule, const std::string& station) const;
     /// The texts of all rules but those on latency, which depends on the machine.
     std::vector<std::string> rulesOnData() const;
     void restart();

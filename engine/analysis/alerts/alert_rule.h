@@ -53,6 +53,8 @@ public:
     std::optional<std::pair<Time, double>> whileIdle(const AlertRule& rule, Time now);
     double lastValue() const { return m_last; }
     bool isBeyondLimit() const { return m_beyondLimit; }
+    /// From when it fires until it clears.
+    bool hasFired() const { return m_fired; }
     /// Call it when the clock has leapt without time passing.
     void restartClock(Time now) { m_since = now; }
     /// Notes that a recording holds the rule's alert, so that the rule does not fire again until it has cleared.

@@ -11,6 +11,10 @@ class ForecastWatch {
 public:
     /// Call it for each update of a station that the rule watches. `value` is the rule's subject.
     bool fires(const AlertRule& rule, const std::string& station, Time now, double value, const Forecast& forecast);
+    bool hasFired(const std::string& station) const
+    {
+        return m_beyond.contains(station) && m_beyond.at(station).hasFired;
+    }
     /// Call it when the station has lost its readings.
     void withdraw(const std::string& station) { m_beyond.erase(station); }
     /// Call it when the clock has leapt without time passing.

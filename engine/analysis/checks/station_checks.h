@@ -63,6 +63,11 @@ public:
     SilenceCheck& silence() { return m_silence; }
     const SilenceCheck& silence() const { return m_silence; }
 
+    /// From an alert until the station has passed that check often enough for another to come.
+    bool isAlarming(StationId id, Check check) const
+    {
+        return id < m_stations.size() && m_stations[id].passesNeeded[static_cast<std::size_t>(check)] > 0;
+    }
     /// Whether the checks raise this recorded alert themselves when they are given the same updates.
     bool wouldRaise(const Alert& alert) const;
 

@@ -23,6 +23,27 @@ std::string membersOf(const Alert::Case& one)
                        one.station.empty() ? "" : "\"station\":" + jsonString(one.station) + ",", value, one.flag);
 }
 
+std::string membersOfChange(const AlarmChange& change)
+{
+    const auto& [by, note, at] = change.signature;
+    return fmt::format(R"(,"change":"{}","at":"{}")", change.name(), formatTime(at)) +
+           (by.empty() ? "" : R"(,"by":)" + jsonString(by)) + (note.empty() ? "" : R"(,"note":)" + jsonString(note)) +
+           (change.kind == AlarmChange::Kind::Muted ? R"(,"until":")" + formatTime(change.until) + '"' : "");
+}
+
+AlarmChange changeOf(const QJsonObject& object)
+{
+    const auto text = [&object](const char* key) { return object[key].toString().toStdString(); };
+    const auto time = [&](const char* key) { return object.contains(key) ? TimeReader().read(text(key)) : Time(); };
+    const auto* const name = std::ranges::find(AlarmChange::names, text("change"));
+    if (name == AlarmChange::names.end()) {
+        throw std::runtime_error("an alarm's change is of an unknown kind");
+    }
+    return {static_cast<AlarmChange::Kind>(name - AlarmChange::names.begin()),
+            {text("by"), text("note"), time("at")},
+            time("until")};
+}
+
 Alert::Case caseOf(const QJsonObject& object)
 {
     return {TimeReader().read(object["time"].toString().toStdString()), object["station"].toString().toStdString(),
@@ -47,6 +68,8 @@ std::string toJson(const Alert& alert)
                     jsonString(alert.cause), alert.cases.size(), jsonString(alert.message));
     line += alert.limits.empty() ? "" : R"(,"limits":)" + jsonString(alert.limits);
     line += alert.live ? R"(,"live":true)" : "";
+    line += alert.source.empty() ? "" : R"(,"source":)" + jsonString(alert.source);
+    line += alert.change ? membersOfChange(*alert.change) : "";
     if (storm) {
         std::vector<std::string> cases(alert.cases.size());
         std::ranges::transform(alert.cases, cases.begin(), membersOf);
@@ -76,7 +99,9 @@ Alert alertFromJson(std::string_view line)
                 object["limits"].toString().toStdString(),
                 object["live"].toBool(),
                 object["variable"].toString().toStdString(),
-                object["group"].toString().toStdString()};
+                object["group"].toString().toStdString(),
+                object["source"].toString().toStdString(),
+                object.contains("change") ? std::optional(changeOf(object)) : std::nullopt};
     for (const QJsonValue one : object["alerts"].toArray()) {
         alert.cases.push_back(caseOf(one.toObject()));
     }

@@ -30,6 +30,7 @@ Channel* Channels::open(const ChannelName& name)
         static_cast<ChannelId>(m_channels.size()), name, m_settings.quantiles, name.group.empty() ? m_cap : MemoryCap(),
         m_clocks, name.group.empty() ? m_lateInWholeFleets : m_lateInGroups, m_clock));
     m_byName.emplace(name, &channel);
+    channel.admission.setOutOfService(&m_outOfService);
     if (!channel.isGroup()) {
         m_wholeFleets.push_back(&channel);
     }

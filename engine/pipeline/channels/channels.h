@@ -67,6 +67,8 @@ public:
     Fleets fleets() const;
     /// Quicker if there are many groups. Their ids are not the channels' own.
     Fleets fleetsWithoutGroups() const;
+    /// No batch may be in flight. The caller makes the fleets forget them.
+    void setOutOfService(Admission::StationSet stations) { m_outOfService = std::move(stations); }
     const MemoryCap& cap() const { return m_cap; }
     LiveClocks& clocks() const { return *m_clocks; }
 
@@ -90,6 +92,7 @@ private:
     const std::shared_ptr<LiveClocks> m_clocks = std::make_shared<LiveClocks>();
     const std::shared_ptr<LateUpdates> m_lateInWholeFleets = std::make_shared<LateUpdates>();
     const std::shared_ptr<LateUpdates> m_lateInGroups = std::make_shared<LateUpdates>();
+    Admission::StationSet m_outOfService;
     std::vector<std::unique_ptr<Channel>> m_channels;
     Channel* m_first = nullptr;
     std::vector<Channel*> m_wholeFleets;

@@ -29,6 +29,9 @@ public:
     /// batch may be in flight.
     std::size_t admitMoves(SourceRunner& source, std::span<const Move> moves, bool anyLive, RoutedBatch& into);
 
+    /// Makes a batch that takes the station out of every channel, as admitMoves() does.
+    void admitRemoval(SourceRunner& source, const std::string& station, RoutedBatch& into);
+
     /// The channels whose fleets should be renumbered before the next batch.
     bool wantsRenumbering() const { return !m_toRenumber.empty() || m_channels.first().admission.wantsRenumbering(); }
     std::vector<Channel*> takeChannelsToRenumber();

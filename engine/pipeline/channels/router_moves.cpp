@@ -1,4 +1,4 @@
-// The functions of Router that move stations from one group to another.
+// The functions of Router that move stations from one group to another, or out of the fleet.
 
 #include "engine/pipeline/channels/source_routes.h"
 
@@ -117,6 +117,25 @@ std::vector<Router::Move> Router::followRoster(const Roster* old)
         }
     }
     return moves;
+}
+
+void Router::admitRemoval(SourceRunner& source, const std::string& station, RoutedBatch& into)
+{
+    into.clear();
+    into.isPlain = m_channels.size() == 1 && !m_settings.roster;
+    const Admission::FindInFlight findNothing;
+    Context context{source, routesOf(source), findNothing, into, {}, false, Admission::epochOf(m_clock)};
+    for (Channel& channel : m_channels.all()) {
+        if (const std::optional<StationId> id = channel.fleet.names().find(station)) {
+            ChannelPart& part = partOf(context, channel);
+            channel.admission.dismiss(*id);
+            if (!into.isPlain) {
+                placeNewSteps(context, part, m_channels.groupOf(station));
+            }
+        }
+    }
+    endBatch(context);
+    m_load.reset();
 }
 
 std::size_t Router::admitMoves(SourceRunner& source, std::span<const Move> moves, bool anyLive, RoutedBatch& into)

@@ -56,6 +56,7 @@ std::vector<Alert> LostSources::check(std::span<const SourceStatus> sources, con
                               {found},
                               {},
                               true});
+            alerts.back().source = titleOf(source.spec);
         }
     }
     return alerts;

@@ -18,6 +18,9 @@ public:
     std::vector<Alert> check(std::span<const SourceStatus> sources, const Fleets& fleets, Time now, Time utcNow,
                              Duration leastQuiet);
 
+    /// Whether it has had its alert, and no update since.
+    bool isLost(SourceId id) const { return m_sources.contains(id) && m_sources.at(id).alerted; }
+
 private:
     struct Watched {
         std::uint64_t applied = 0;

@@ -15,7 +15,8 @@ namespace tidemark {
 SourceRunner::SourceRunner(SourceId id, SourceSpec spec, std::unique_ptr<Source> source, const SourceContext& context)
     : StepOrigin(id, source->isLive()), m_source(std::move(source)), m_clock(context.clock),
       m_engineSignal(context.engineSignal), m_memory(context.limits.memory), m_precision(context.limits.precision),
-      m_observers(context.observers), m_unitTurn(context.unitTurn), m_resumption(context.resumption),
+      m_observers(context.observers), m_run(context.run), m_unitTurn(context.unitTurn),
+      m_resumption(context.resumption),
       m_ledger(m_resumption ? std::make_unique<BookmarkLedger>(m_resumption->bookmarks, m_resumption->preambles)
                             : nullptr),
       m_feed(context.backend, m_engineSignal, context.feedCapacity), m_pacer(m_clock),
@@ -57,17 +58,16 @@ void SourceRunner::requestStop()
     m_feed.interrupt();
 }
 
-BookmarkLedger* SourceRunner::ledger()
+void SourceRunner::advanceLedger()
 {
     if (m_ledger && !m_abandoned) { // What a stop releases has not been applied.
         m_ledger->advanceTo(m_feed.released());
     }
-    return m_ledger.get();
 }
 
 void SourceRunner::stop()
 {
-    ledger();
+    advanceLedger();
     m_abandoned = true;
     requestStop();
     if (m_thread.joinable()) {
@@ -128,6 +128,7 @@ SourceStatus SourceRunner::status() const
     status.speed = m_tracker.pace().first;
     status.paused = m_pacer.paused();
     status.loop = m_playback.loop();
+    status.run = m_run;
     status.updatesWait = !m_feed.empty();
     if (over) {
         status.state = status.error.empty() ? State::Finished : State::Failed;

@@ -34,6 +34,8 @@ struct SourceContext {
     std::size_t feedCapacity = Feed::usualCapacity;
     /// Null unless a store keeps the source's place.
     std::shared_ptr<Resumption> resumption = nullptr;
+    /// See SourceStatus::run.
+    std::uint64_t run = 0;
 };
 
 /// Runs one source on its own thread, and puts its steps into a feed. The public functions are for the engine
@@ -59,8 +61,10 @@ public:
     bool readsDirection() const { return m_readsDirection; }
     void note(const std::string& message) { m_tracker.report(SourceNote{message}); }
 
-    /// As of the steps that have been released. Null unless a store keeps the source's place.
-    BookmarkLedger* ledger();
+    /// Null unless a store keeps the source's place.
+    BookmarkLedger* ledger() const { return m_ledger.get(); }
+    /// Brings that up to the steps that have been released.
+    void advanceLedger();
 
     void setPaused(bool paused) { m_pacer.setPaused(paused); }
     void setSpeed(std::optional<double> speed);
@@ -142,6 +146,7 @@ private:
     const MemoryCap m_memory;
     const Precision m_precision;
     const std::vector<BatchObserver*> m_observers;
+    const std::uint64_t m_run;
     const UnitTurn m_unitTurn;
     const std::shared_ptr<Resumption> m_resumption;
     const std::unique_ptr<BookmarkLedger> m_ledger;

@@ -5,6 +5,7 @@ namespace tidemark {
 void KeptStore::collect(const Intake& intake)
 {
     for (const auto& runner : intake.sources()) {
+        runner->advanceLedger();
         StoredSource* const stored = sources.find(runner->id());
         BookmarkLedger* const ledger = runner->ledger();
         if (stored == nullptr || ledger == nullptr) {
@@ -25,7 +26,7 @@ void KeptStore::collect(const Intake& intake)
     }
 }
 
-const StoreRecorder::Resumption& KeptStore::save()
+const StoreRecorder::EngineData& KeptStore::save()
 {
     if (hasNews()) {
         m_saved.bookmarks = sources.saveBookmarks();

@@ -4,20 +4,18 @@
 #include "engine/pipeline/store/stored_sources.h"
 #include "engine/recording/store/store_recorder.h"
 
-#include <set>
-
 namespace tidemark {
 
 /// The engine's side of a store that it writes: which sources it has, and how far each has been applied.
 class KeptStore {
 public:
     StoredSources sources;
-    /// When the last run wrote it.
-    Time stopped = Time::max();
     /// It holds the units of the stored readings, which later ones are converted to.
     UnitTurn units = {};
-    /// These sources have taken over the stations of other inputs, and have yet to show that they read the same.
-    std::set<SourceId> unconfirmed = {};
+    /// The sources that have changed, and have yet to give a step. Until then, what they replace is kept, since the
+    /// change may be a slip of the keyboard. Each has the id of the source that it replaces: its own if only its inputs
+    /// are others.
+    std::map<SourceId, SourceId> unconfirmed = {};
     bool isClosed = false;
 
     /// Takes the bookmarks of the running sources. No batch may be in flight.
@@ -25,10 +23,10 @@ public:
     /// Call it after any other change to `sources`.
     void notesChanged() { m_notesAreStale = true; }
     bool hasNews() const { return m_notesAreStale || m_bookmarksAreStale; }
-    const StoreRecorder::Resumption& save();
+    const StoreRecorder::EngineData& save();
 
 private:
-    StoreRecorder::Resumption m_saved;
+    StoreRecorder::EngineData m_saved;
     bool m_notesAreStale = true;
     bool m_bookmarksAreStale = true;
 };

@@ -47,11 +47,15 @@ void StoredSource::describe(const SourceSpec& spec)
     reading = readingChecksumOf(spec);
     inputs.clear();
     std::ranges::transform(spec.inputs, std::back_inserter(inputs), laneInputOf);
-    // A file that has been played keeps its place, since it may be named again. Logs come and go.
-    if (spec.follow) {
-        std::erase_if(bookmarks, [this](const auto& one) { return std::ranges::count(inputs, one.first.input) == 0; });
-        std::erase_if(preambles, [this](const auto& one) { return std::ranges::count(inputs, one.first.first) == 0; });
-    }
+}
+
+void StoredSource::dropOldFollowedInputs(const SourceSpec& spec)
+{
+    std::vector<std::uint32_t> kept = inputs;
+    std::ranges::transform(spec.inputs, std::back_inserter(kept), laneInputOf);
+    const auto isOld = [&](std::uint32_t input) { return spec.follow && std::ranges::count(kept, input) == 0; };
+    std::erase_if(bookmarks, [&](const auto& one) { return !one.first.isPlayed() && isOld(one.first.input); });
+    std::erase_if(preambles, [&](const auto& one) { return isOld(one.first.first); });
 }
 
 bool StoredSource::sharesAnInputWith(const SourceSpec& spec) const

@@ -18,8 +18,10 @@ struct StoredSource {
     Bookmarks bookmarks = {};
     Preambles preambles = {};
 
-    /// Call it when it is about to run with this spec.
     void describe(const SourceSpec& spec);
+    /// Call it before it runs with this spec. Followed files come and go, so only those of the last run keep their
+    /// places. A file that has been played does so for good, since it may be named again.
+    void dropOldFollowedInputs(const SourceSpec& spec);
     bool sharesAnInputWith(const SourceSpec& spec) const;
 };
 

@@ -12,7 +12,7 @@ std::uint64_t KeepLimit::segmentBytes() const
     return std::clamp(bytes.value_or(UINT64_MAX) / 16, smallest, largest);
 }
 
-std::size_t KeepLimit::segmentsToDrop(const std::deque<SegmentInfo>& segments, const TimelineEnd& timeline) const
+std::size_t KeepLimit::segmentsToDrop(const std::deque<SegmentInfo>& segments, Duration storesAge) const
 {
     std::uint64_t total = 0;
     for (const SegmentInfo& segment : segments) {
@@ -20,9 +20,8 @@ std::size_t KeepLimit::segmentsToDrop(const std::deque<SegmentInfo>& segments, c
     }
     std::size_t dropped = 0;
     for (; dropped + 1 < segments.size(); total -= segments[dropped++].bytes) {
-        const std::optional<Time>& end = segments[dropped + 1].position;
-        const bool isOld = age && end && timeline.position &&
-                           elapsed(timeline.leap.closed(*end), timeline.leap.closed(*timeline.position)) > *age;
+        const std::optional<Duration>& end = segments[dropped + 1].age;
+        const bool isOld = age && end && storesAge - *end > *age;
         // Room is left for what comes before the next commit.
         if (!isOld && (!bytes || total + segmentBytes() <= *bytes)) {
             break;

@@ -72,8 +72,8 @@ std::uint64_t SegmentSeries::commit(const RowCounts& counts)
     }
     putCommit(m_next);
     file.sync();
-    if (file.isDeleted()) {
-        throw LostFile("its newest segment was deleted");
+    if (std::error_code unknown; file.isDeleted() || (!exists(m_folder, unknown) && !unknown)) {
+        throw LostFile("it was deleted, or its newest segment was");
     }
     if (isFirst) {
         nameSegment();
@@ -94,7 +94,7 @@ void SegmentSeries::nameSegment()
     }
     std::filesystem::rename(unfinishedSegmentPath(m_folder), segmentPath(m_folder, number));
     syncToDisk(m_folder);
-    m_onDisk.segments.push_back({number, 0, m_onDisk.last.timeline.position});
+    m_onDisk.segments.push_back({number, 0, m_onDisk.last.timeline.age});
 }
 
 void SegmentSeries::endSegment()
@@ -107,7 +107,7 @@ void SegmentSeries::endSegment()
 void SegmentSeries::dropOldSegments()
 {
     std::deque<SegmentInfo>& segments = m_onDisk.segments;
-    for (std::size_t count = m_limit.segmentsToDrop(segments, m_onDisk.last.timeline); count > 0; --count) {
+    for (std::size_t count = m_limit.segmentsToDrop(segments, m_onDisk.last.timeline.age); count > 0; --count) {
         std::filesystem::remove(segmentPath(m_folder, segments.front().number));
         segments.pop_front();
     }

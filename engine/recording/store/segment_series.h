@@ -27,7 +27,7 @@ public:
     /// The notes are written with the next commit, and again in each segment.
     void setNotes(std::string notes);
     /// Gives what the next commit says, apart from its counts.
-    void prepareCommit(StoreCommit commit) { m_next = std::move(commit); }
+    void describeNextCommit(StoreCommit commit) { m_next = std::move(commit); }
     /// Call it right after a commit. Any later row begins the next segment.
     void endSegment();
 

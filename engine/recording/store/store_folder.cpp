@@ -24,6 +24,15 @@ std::optional<std::uint64_t> numberOfSegment(const fs::path& path)
     return segmentPath({}, number) == name ? std::optional(number) : std::nullopt;
 }
 
+bool hasUsersFiles(const fs::path& folder)
+{
+    std::error_code missing;
+    return std::ranges::any_of(fs::directory_iterator(folder, missing), [](const fs::directory_entry& entry) {
+        const std::string name = entry.path().filename();
+        return !name.starts_with('.') && name != "lost+found";
+    });
+}
+
 /// Others get no access to a new store, since they could read all of its data.
 void makeFolder(const fs::path& folder)
 {
@@ -88,19 +97,29 @@ void syncToDisk(const fs::path& path)
 StoreLock::StoreLock(const std::string& folder) : m_folder(folder)
 {
     try {
+        if (!isStore(folder) && hasUsersFiles(folder)) { // As an input, the folder would no longer stand for those.
+            throw std::runtime_error("it has other files; name a new or empty folder");
+        }
         renew();
     } catch (const std::runtime_error& error) {
         throw std::runtime_error(fmt::format("cannot write the store {}: {}", folder, error.what()));
     }
 }
 
+bool StoreLock::isInPlace() const
+{
+    struct stat held = {};
+    struct stat named = {};
+    return m_file && fstat(fileno(m_file.get()), &held) == 0 &&
+           stat((fs::path(m_folder) / lockName).c_str(), &named) == 0 && held.st_ino == named.st_ino;
+}
+
 void StoreLock::renew()
 {
-    const fs::path path = fs::path(m_folder) / lockName;
-    if (struct stat held{}, named{}; m_file && fstat(fileno(m_file.get()), &held) == 0 &&
-                                     stat(path.c_str(), &named) == 0 && held.st_ino == named.st_ino) {
+    if (isInPlace()) {
         return;
     }
+    const fs::path path = fs::path(m_folder) / lockName;
     makeFolder(m_folder);
     OpenFile file(std::fopen(path.c_str(), "ae"), std::fclose);
     if (!file || flock(fileno(file.get()), LOCK_EX | LOCK_NB) != 0) {

@@ -27,6 +27,8 @@ public:
 
     /// As the user has named it.
     const std::string& folder() const { return m_folder; }
+    /// False if someone has deleted the folder, or the file that stands for the right.
+    bool isInPlace() const;
     /// Makes the folder and takes the right again, if someone has deleted them.
     void renew();
 

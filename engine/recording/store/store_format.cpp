@@ -13,7 +13,7 @@ void encodeCommit(const StoreCommit& commit, CellEncoder& cells)
     cells.count(commit.notes).integer(toStored(commit.written)).real(commit.seconds);
     cells.array(commit.bookmarks, Packing::Compressed);
     cells.integer(toStored(timeline.position.value_or(Time::min())));
-    cells.integer(toStored(timeline.dataClock.value_or(Time::min())));
+    cells.integer(toStored(timeline.dataClock.value_or(Time::min()))).integer(timeline.age.count());
     if (timeline.leap.to > timeline.leap.from) {
         cells.integer(toStored(timeline.leap.from)).integer(toStored(timeline.leap.to));
     }
@@ -28,7 +28,8 @@ StoreCommit decodeCommit(StoredRow row)
     };
     StoreCommit commit{{takeProgress(row), row.count(), row.count(), row.count()}, row.count(), time(), row.real()};
     row.array(commit.bookmarks);
-    commit.timeline = {timeIfAny(), timeIfAny(), row.atEnd() ? ClockLeap() : ClockLeap{time(), time()}};
+    commit.timeline = {timeIfAny(), timeIfAny(), {}, Duration(row.integer())};
+    commit.timeline.leap = row.atEnd() ? ClockLeap() : ClockLeap{time(), time()};
     return commit;
 }
 

@@ -37,8 +37,8 @@ struct RowPlace {
 struct SegmentInfo {
     std::uint64_t number = 0;
     std::uint64_t bytes = 0;
-    /// The position that it goes on from. The first of a store has none.
-    std::optional<Time> position = std::nullopt;
+    /// The store's age at its start. Empty if it cannot be read.
+    std::optional<Duration> age = std::nullopt;
 };
 
 } // namespace tidemark

@@ -51,10 +51,11 @@ void StoreRecorder::startRecorder(const Fleets& fleets, const RecordingSettings&
     m_updatesBeforeRecorder = last.counts.progress.updates;
     m_bytesAtCommit = m_updatesAtCommit = m_bytesBeforeSegment = 0;
     m_commitsBeforeSegment = m_commits;
-    m_segmentStart = last.timeline.position;
+    m_ageBeforeSegment = last.timeline.age;
     m_recorder = std::make_unique<Recorder>(
         std::make_unique<RecordingWriter>(std::move(series), last.counts, m_outputs, m_clock),
-        Recorder::Continuation{last.timeline, last.counts.progress, settings, hasTheFleets, m_limit.segmentBytes()},
+        Recorder::Continuation{last.timeline, last.counts.progress, settings, hasTheFleets, m_limit.segmentBytes(),
+                               m_limit.longestJump()},
         fleets, m_saveAnalysis, m_clock);
 }
 
@@ -93,14 +94,14 @@ bool StoreRecorder::commitIsDue(bool hasNews) const
 {
     const Duration since = m_clock.now() - m_lastCommit;
     const std::uint64_t bytes = m_recorder->bytes() - m_bytesAtCommit;
-    const bool hasChanged = hasNews || bytes > 0 || m_receiptWaits || !m_error.empty();
+    const bool hasChanged = hasNews || bytes > 0 || m_receiptWaits || !m_error.empty() || !m_lock.isInPlace();
     // They come sooner at first, so that even a run that is soon killed gets somewhere.
     const Duration gap = std::min(quietCommitGap, (m_clock.now() - m_started) / 4);
     return bytes >= bytesWorthACommit || since >= (hasChanged ? gap : idleCommitGap) ||
            (m_error.empty() && !m_recorder->writer().status().error.empty());
 }
 
-void StoreRecorder::requestCommit(const Resumption& resumption, bool isLast)
+void StoreRecorder::requestCommit(const EngineData& data, bool isLast)
 {
     const std::uint64_t updates = m_recorder->updates();
     m_recorder->flush(std::exchange(m_updatesAtCommit, updates) != updates);
@@ -109,20 +110,20 @@ void StoreRecorder::requestCommit(const Resumption& resumption, bool isLast)
     m_receiptWaits = false;
 
     RecordingWriter& writer = m_recorder->writer();
-    if (m_notes != resumption.notes) {
-        m_notes = resumption.notes;
-        writer.post([series = m_series, notes = resumption.notes](RecordingRows&) { series->setNotes(notes); });
+    if (m_notes != data.notes) {
+        m_notes = data.notes;
+        writer.post([series = m_series, notes = data.notes](RecordingRows&) { series->setNotes(notes); });
     }
     const StoreCommit commit{.counts = {},
                              .written = m_clock.utcNow(),
                              .seconds = m_seconds,
                              .timeline = m_recorder->timeline(),
-                             .bookmarks = resumption.bookmarks};
+                             .bookmarks = data.bookmarks};
     writer.commitAfter([series = m_series, commit, isLast](RecordingRows& rows) {
         if (isLast) {
             rows.markClosed();
         }
-        series->prepareCommit(commit);
+        series->describeNextCommit(commit);
     });
 
     const std::uint64_t number = ++m_commits;
@@ -137,21 +138,20 @@ void StoreRecorder::requestCommit(const Resumption& resumption, bool isLast)
     });
 }
 
-std::optional<Alert> StoreRecorder::commit(const Resumption& resumption, const Fleets* fleets)
+std::optional<Alert> StoreRecorder::commit(const EngineData& data, const Fleets* fleets)
 {
     std::optional<Alert> alert = followFailure(fleets);
     const bool hasNewSteps = m_recorder->bytes() > m_bytesAtCommit;
     const bool endsSegment = fleets != nullptr && m_recorder->timeline().position &&
                              (segmentIsFull() || segmentHasGrown() || (hasNewSteps && segmentIsOld()));
-    requestCommit(resumption, false);
-    m_segmentStart = m_segmentStart ? m_segmentStart : m_recorder->timeline().position;
+    requestCommit(data, false);
     if (endsSegment && m_error.empty()) {
         startSegment(*fleets);
     }
     return alert;
 }
 
-void StoreRecorder::close(const Resumption& resumption, const Fleets* fleets)
+void StoreRecorder::close(const EngineData& data, const Fleets* fleets)
 {
     m_nextTry = {};
     followFailure(fleets);
@@ -161,7 +161,7 @@ void StoreRecorder::close(const Resumption& resumption, const Fleets* fleets)
         m_recorder->addStartOfSegment(*fleets);
     }
     addTimings();
-    requestCommit(resumption, true);
+    requestCommit(data, true);
     m_recorder->writer().post([series = m_series](RecordingRows&) { series->endSegment(); });
     m_recorder->close();
     followFailure(nullptr);
@@ -192,12 +192,8 @@ bool StoreRecorder::segmentIsFull() const
 /// Each segment begins with the whole state. Where that is larger than what follows it, they are fewer.
 bool StoreRecorder::segmentIsOld() const
 {
-    const std::optional<Time> position = m_recorder->timeline().position;
-    if (!m_limit.age || !position || !m_segmentStart) {
-        return false;
-    }
     const bool outweighsState = m_recorder->bytes() - m_bytesBeforeSegment >= m_recorder->stateBytes();
-    return elapsed(*m_segmentStart, *position) > *m_limit.age / (outweighsState ? 16 : 2);
+    return m_limit.age && m_recorder->timeline().age - m_ageBeforeSegment > *m_limit.age / (outweighsState ? 16 : 2);
 }
 
 /// On a quiet stream the commits and the timings take more room than the steps, which alone make keyframes due.
@@ -216,7 +212,7 @@ void StoreRecorder::startSegment(const Fleets& fleets)
     });
     m_commitsBeforeSegment = m_commits;
     m_bytesBeforeSegment = m_recorder->bytes();
-    m_segmentStart = m_recorder->timeline().position;
+    m_ageBeforeSegment = m_recorder->timeline().age;
     m_recorder->addStartOfSegment(fleets);
 }
 
@@ -251,8 +247,8 @@ std::optional<Alert> StoreRecorder::followFailure(const Fleets* fleets)
         m_error.clear();
         m_written->isFailing = false;
         const std::uint64_t lost = m_lost - std::exchange(m_lostBeforeFailure, m_lost);
-        return alertOf(fmt::format("the store {} is written again after {}; updates that it lacks: {}", m_lock.folder(),
-                                   roughly(now - m_failingSince), lost));
+        return alertOf(fmt::format("the store {} is written again after {}; updates not stored meanwhile: {}",
+                                   m_lock.folder(), roughly(now - m_failingSince), lost));
     }
     m_written->isFailing = true;
     lock.unlock();
@@ -274,6 +270,12 @@ std::optional<Alert> StoreRecorder::followFailure(const Fleets* fleets)
         return std::nullopt;
     }
     m_lost += unstoredUpdates();
+    lock.lock();
+    std::erase_if(m_written->onDisk.segments, [this](const SegmentInfo& segment) {
+        std::error_code unknown;
+        return !exists(segmentPath(m_lock.folder(), segment.number), unknown) && !unknown;
+    });
+    lock.unlock();
     startRecorder(*fleets, RecordingSettings(m_recorder->settings()), false);
     return std::nullopt;
 }

@@ -20,7 +20,7 @@ public:
         bool hasTheFleets = true;
     };
     /// What the engine needs in order to go on from a commit, in bytes of its own.
-    struct Resumption {
+    struct EngineData {
         std::string bookmarks;
         /// These seldom change.
         std::string notes;
@@ -39,9 +39,9 @@ public:
     bool segmentIsFull() const;
     /// `fleets` is null if they are not those that have been recorded, as in a warm-up. Returns an alert if writing has
     /// begun to fail, or works again.
-    std::optional<Alert> commit(const Resumption& resumption, const Fleets* fleets);
+    std::optional<Alert> commit(const EngineData& data, const Fleets* fleets);
     /// Returns once all is on the disk.
-    void close(const Resumption& resumption, const Fleets* fleets);
+    void close(const EngineData& data, const Fleets* fleets);
 
     /// For all that has been recorded so far. Any thread may call it.
     Receipt receipt() const;
@@ -63,7 +63,7 @@ private:
 
     void startRecorder(const Fleets& fleets, const RecordingSettings& settings, bool hasTheFleets);
     std::uint64_t unstoredUpdates() const;
-    void requestCommit(const Resumption& resumption, bool isLast);
+    void requestCommit(const EngineData& data, bool isLast);
     void addTimings();
     bool segmentIsOld() const;
     bool segmentHasGrown() const;
@@ -94,7 +94,7 @@ private:
     /// As of the start of the present segment.
     std::uint64_t m_commitsBeforeSegment = 0;
     std::uint64_t m_bytesBeforeSegment = 0;
-    std::optional<Time> m_segmentStart;
+    Duration m_ageBeforeSegment{};
 
     /// These are about the present failure, if there is one.
     std::string m_error;

@@ -67,10 +67,10 @@ void StoreRows::list(const std::filesystem::path& path)
         add(path, 0);
         return;
     }
-    // All that were listed can have been dropped meanwhile, if the store keeps little.
-    for (std::vector<std::uint64_t> numbers, before; m_files.empty() && (numbers = segmentNumbers(path)) != before;
-         before = numbers) {
-        for (const std::uint64_t number : numbers) {
+    // If the store keeps little, all that were listed may be dropped before they are opened.
+    constexpr int mostTries = 10;
+    for (int tries = 0; m_files.empty() && tries < mostTries; ++tries) {
+        for (const std::uint64_t number : segmentNumbers(path)) {
             add(segmentPath(path, number), number);
         }
     }
@@ -93,7 +93,7 @@ void StoreRows::add(const std::filesystem::path& path, std::uint64_t number)
     }
     std::error_code gone;
     const std::uintmax_t bytes = file_size(path, gone);
-    m_files.push_back({number, gone ? 0 : bytes, origin ? origin->timeline.position : std::nullopt});
+    m_files.push_back({number, gone ? 0 : bytes, origin ? std::optional(origin->timeline.age) : std::nullopt});
     if (origin) {
         if (m_segments.size() >= segmentsHeldOpen) {
             file.reset();

@@ -65,14 +65,35 @@ public:
 private:
     const std::string& path() const { return spec().inputs.back(); }
 
+    /// With a store, the station keeps its name when other files come and go.
+    std::string stationIn(LiveOutput& output) const
+    {
+        const Resumption* const resumption = output.resumption();
+        std::string name = m_station.text();
+        if (resumption == nullptr) {
+            return name;
+        }
+        const std::uint32_t input = laneInputOf(path());
+        if (const auto kept = resumption->preambles.find({input, stationPreamble});
+            kept != resumption->preambles.end()) {
+            return kept->second;
+        }
+        for (int number = 2; std::ranges::count(resumption->othersStations, name) > 0; ++number) {
+            name = m_station.text() + " (" + std::to_string(number) + ')';
+        }
+        output.keepPreamble(input, stationPreamble, name);
+        return name;
+    }
+
     void receive(LiveOutput& output) override
     {
         RowGatherer rows(output);
+        const std::string station = stationIn(output);
         std::list<EarlierFile> earlier;
         for (const std::string& each : std::span(spec().inputs).first(spec().inputs.size() - 1)) {
-            earlier.emplace_back(each, m_station.text(), spec().columns, output, rows);
+            earlier.emplace_back(each, station, spec().columns, output, rows);
         }
-        FollowedPath file(path(), m_station.text(), spec().columns, output, rows, rows);
+        FollowedPath file(path(), station, spec().columns, output, rows, rows);
         const auto attempt = [&] {
             if (std::error_code missing; std::filesystem::is_fifo(path(), missing)) {
                 followPipe(file.stream(), output);

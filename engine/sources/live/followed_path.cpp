@@ -102,12 +102,21 @@ void FollowedPath::resume(const Resumption& resumption)
     ResumedFiles resumed = findResumedFiles(m_path, resumption);
     m_files = std::move(resumed.files);
     m_nextPart = resumed.nextPart;
-    for (const Lane lane : resumed.gone) {
+    for (const Lane lane : resumed.ended) {
         m_rows.mark(lane, std::nullopt);
     }
-    if (resumed.lastIsGone) {
-        m_output.note("the file that was being read is no longer there or beside it, so any rows that it got while "
-                      "Tidemark was not running are lost");
+    if (resumed.mayHaveLost) {
+        m_output.note("a file that had this name is gone or compressed, so any rows that it got while Tidemark was not "
+                      "running are lost");
+    }
+    if (!resumption.bookmarks.contains(rotationsLaneOf(m_input))) {
+        markRotationsUpTo(lastRotationOf(m_path));
+        m_rows.flush();
+    }
+    // It may have been played, and grown since.
+    m_mayRepeatStore = m_files.empty() && resumption.bookmarks.contains({m_input, Lane::firstPlayedPart});
+    if (m_mayRepeatStore) {
+        m_rows.setMayRepeatStore(true);
     }
     const auto head = resumption.preambles.find({m_input, ""});
     if (head != resumption.preambles.end() && (m_files.empty() || m_files.front().place.lane.part > 0)) {
@@ -116,6 +125,11 @@ void FollowedPath::resume(const Resumption& resumption)
         m_stream.feed(m_firstHead);
         m_stream.finish();
     }
+}
+
+void FollowedPath::markRotationsUpTo(Time written)
+{
+    m_rows.mark(rotationsLaneOf(m_input), Bookmark{written.time_since_epoch().count()});
 }
 
 void FollowedPath::readFrom(FollowedFile& file)
@@ -163,6 +177,9 @@ bool FollowedPath::step(ReadBuffer& buffer)
             finishRotated();
         }
         const bool hasRead = late.value_or(false) || readFile(buffer);
+        if (!hasRead && std::exchange(m_mayRepeatStore, false)) {
+            m_rows.setMayRepeatStore(false);
+        }
         if (const bool isCatchingUp = hasRead && m_files.front().place.isCatchingUp();
             std::exchange(m_isCatchingUp, isCatchingUp) != isCatchingUp) {
             m_output.report(Listening{!isCatchingUp});
@@ -205,6 +222,10 @@ bool FollowedPath::readFile(ReadBuffer& buffer)
         m_stream.finish();
         keepFirstHead(file);
         finishRotated();
+        if (m_output.resumption() != nullptr) { // This one may have been written to after the next.
+            markRotationsUpTo(std::min(lastWriteOf(file), lastWriteOf(m_files[1]) - Duration(1)));
+            m_rows.flush();
+        }
         m_rotated = std::make_unique<RotatedFile>(std::move(file), *this);
         m_files.pop_front();
         m_output.reportLink(LinkEventKind::Event, "the file has been rotated; following the new one");
@@ -264,7 +285,12 @@ void FollowedPath::startOver(ReadBuffer& buffer)
     m_stream.finish();
     keepFirstHead(file);
     file.startOver();
-    m_rows.mark(file.place.lane, std::nullopt);
+    if (m_output.resumption() != nullptr) { // The copy has been read, and the file before it is gone by now.
+        m_rows.mark(file.place.lane, std::nullopt);
+        finishRotated();
+        markRotationsUpTo(lastRotationOf(m_path));
+        m_rows.flush();
+    }
     file.place = {.lane = {m_input, m_nextPart++}, .judgesAgain = true};
     m_output.reportLink(LinkEventKind::Event, "the file has been cut or rewritten; reading it from its start");
 }

@@ -31,6 +31,7 @@ private:
     void resume(const Resumption& resumption);
     FollowedFile newFile(Descriptor file) { return {std::move(file), {m_input, m_nextPart++}}; }
     void readFrom(FollowedFile& file);
+    void markRotationsUpTo(Time written);
     void finishRotated();
     void keepFirstHead(const GrowingFile& file);
     bool readFile(ReadBuffer& buffer);
@@ -56,6 +57,7 @@ private:
     std::uint32_t m_nextPart = 0;
     bool m_hasResumed = false;
     bool m_isCatchingUp = false;
+    bool m_mayRepeatStore = false;
 };
 
 } // namespace tidemark

@@ -91,6 +91,7 @@ private:
     {
         HttpClient client(m_settings);
         RowGatherer rows(output);
+        rows.setMayRepeatStore(true);
         const std::optional<Duration> every = spec().every;
         if (!every) {
             fetchOnce(client, rows, output);
@@ -127,6 +128,7 @@ private:
             output.report(LostUpdates{1});
             throw;
         }
+        rows.setMayRepeatStore(false);
         const std::string polling = spec().every ? "polling every " + formatDuration(*spec().every) : "fetched once";
         const Time now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
         output.reportLink(LinkEventKind::Up, polling);

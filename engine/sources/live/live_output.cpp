@@ -101,7 +101,7 @@ void LiveOutput::deliver(GatheredUpdates& gathered)
         if (update.kind == StepKind::Reset) {
             m_slidingWindows = {};
             if (Resumption* const resumption = m_output.resumption()) {
-                resumption->windows.clear();
+                resumption->series.clear();
             }
             m_slidingWindows.setLimits(m_output.limits());
         }
@@ -156,8 +156,8 @@ void LiveOutput::passThroughSlidingWindow(SourceStep update, std::string_view na
 
 void LiveOutput::restoreWindow(std::string_view name)
 {
-    if (Resumption* const resumption = m_output.resumption(); resumption != nullptr && !resumption->windows.empty()) {
-        if (const auto saved = resumption->windows.extract(std::string(name))) {
+    if (Resumption* const resumption = m_output.resumption(); resumption != nullptr && !resumption->series.empty()) {
+        if (const auto saved = resumption->series.extract(std::string(name)); saved && !saved.mapped().values.empty()) {
             m_slidingWindows.restore(name, saved.mapped(), m_slidingWindowLength);
         }
     }

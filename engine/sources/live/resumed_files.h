@@ -15,17 +15,24 @@ struct FollowedFile : GrowingFile {
     RowGatherer::LanePlace place;
 };
 
+/// The lane whose place is a time: the rotated files that were last written by then need not be read.
+Lane rotationsLaneOf(std::uint32_t input);
+Time lastWriteOf(const GrowingFile& file);
+/// When the newest of the path's rotated files was last written, or the least time if there is none.
+Time lastRotationOf(const std::filesystem::path& path);
+
 struct ResumedFiles {
     /// In the order in which they are to be read.
     std::deque<FollowedFile> files;
-    /// The lanes whose files are gone, and whether the last one's is.
-    std::vector<Lane> gone;
-    bool lastIsGone = false;
+    /// The lanes that have ended.
+    std::vector<Lane> ended;
+    /// Whether there may have been rows that can no longer be read.
+    bool mayHaveLost = false;
     std::uint32_t nextPart = 0;
 };
 
-/// Finds the files that an earlier run was reading, by their contents, and those that had the path since. It leaves out
-/// a new file that has the path now.
+/// Finds the files that an earlier run was reading, by their contents, and those that have had the path since. It
+/// leaves out a new file that has the path now.
 ResumedFiles findResumedFiles(const std::filesystem::path& path, const Resumption& resumption);
 
 } // namespace tidemark

@@ -55,6 +55,19 @@ bool RowGatherer::countInLane()
     return isNew;
 }
 
+bool RowGatherer::repeatsStore(const Row& row, Readings readings) const
+{
+    const auto& all = m_output.resumption()->series;
+    const auto stored = all.find(SeriesName{row.station, row.variable}.packed());
+    if (stored == all.end() || row.time) {
+        return stored != all.end() && *row.time <= stored->second.last;
+    }
+    // Without a time, only a message that a broker has retained is known to be old.
+    const Readings held = stored->second.values;
+    return m_origin.age == Age::Backlog && readings.size() <= held.size() &&
+           readings.values() == held.subspan(held.size() - readings.size(), readings.size()).values();
+}
+
 void RowGatherer::describe(const Layout* layout)
 {
     if (layout != nullptr && *layout != m_layout) {
@@ -97,10 +110,11 @@ void RowGatherer::add(const Row& row)
     if (m_hasVariables) {
         meetVariable(row);
     }
-    const bool isNew = m_place == nullptr || countInLane();
-    if (!isNew && !m_place->judgesAgain) {
+    const bool isNewInLane = m_place == nullptr || countInLane();
+    if (!isNewInLane && !m_place->judgesAgain) {
         return;
     }
+    const bool isNew = isNewInLane && !(m_mayRepeatStore && repeatsStore(row, readings));
     if (row.location.place) {
         m_output.located({row.station, row.time, *row.location.place});
     } else if (row.location.isImpossible && isNew) {

@@ -68,6 +68,9 @@ public:
     /// The rows that follow belong to this place, which must stay valid until the next call. It may be null.
     /// These two do nothing unless a store keeps the source's place.
     void readFrom(LanePlace* place);
+    /// For a source that has no bookmark for what it reads next, but may have had it in an earlier run on the store.
+    /// While this is on, a row counts as read before if it is no newer than its series.
+    void setMayRepeatStore(bool mayRepeat) { m_mayRepeatStore = mayRepeat && m_output.resumption() != nullptr; }
     /// The lane has this bookmark after the rows so far.
     void mark(Lane lane, std::optional<Bookmark> bookmark);
     /// Must be called before the bytes are overwritten, since rows may point into them.
@@ -87,6 +90,7 @@ public:
 private:
     void add(const Row& row);
     bool countInLane();
+    bool repeatsStore(const Row& row, Readings readings) const;
     void checkStatement(const Row& row);
     void meetVariable(const Row& row);
     Readings converted(const Row& row);
@@ -101,6 +105,7 @@ private:
     LanePlace* m_place = nullptr;
     /// The last of the gathered marks is that place's.
     bool m_placeIsMarked = false;
+    bool m_mayRepeatStore = false;
     GatheredUpdates m_gathered;
     Layout m_layout;
     std::optional<RowConverter> m_converter;

@@ -205,8 +205,8 @@ bool Playback::playOn(MergedStreams& streams, PlayedPlaces& places, SourceOutput
         // What lies before --from was part of the state that the store began with.
         const bool isEarly = places.hasResumed() && m_spec.from && step->position < *m_spec.from;
         // A step with an attachment is not always sent, so it cannot be counted.
-        const bool isNew = hasAttachment(step->kind) ? !places.isResuming(streams.stream())
-                                                     : !isEarly && places.isNew(*step, streams.stream());
+        const bool isNew =
+            hasAttachment(step->kind) ? !places.isResuming(streams.stream()) : !isEarly && places.isNew(*step, streams);
         if (isNew ? !sendNext(*step, streams, output) : output.stopping()) {
             return false;
         }

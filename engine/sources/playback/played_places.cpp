@@ -10,24 +10,36 @@ PlayedPlaces::PlayedPlaces(const std::vector<std::string>& inputs, SourceOutput&
     std::map<std::uint32_t, std::uint32_t> timesNamed;
     for (const std::string& name : resumption != nullptr ? std::span(inputs) : std::span<const std::string>()) {
         const std::uint32_t checksum = laneInputOf(name);
-        Input& input = m_inputs.emplace_back(Input{{checksum, timesNamed[checksum]++}});
+        Input& input = m_inputs.emplace_back(Input{{checksum, Lane::firstPlayedPart + timesNamed[checksum]++}});
         if (const auto saved = resumption->bookmarks.find(input.lane); saved != resumption->bookmarks.end()) {
             input.saved = saved->second;
             ++m_resuming;
         }
+        input.wasFollowed = std::ranges::any_of(resumption->bookmarks, [checksum](const auto& one) {
+            return one.first.input == checksum && !one.first.isPlayed();
+        });
     }
     m_hasResumed = m_resuming > 0;
 }
 
-bool PlayedPlaces::mark(const SourceStep& step, Input& input)
+bool PlayedPlaces::isInStore(const SourceStep& step, const std::string& series) const
 {
+    const auto& all = m_output.resumption()->series;
+    const auto stored = all.find(std::string(withoutGroup(series)));
+    return stored != all.end() && step.time <= stored->second.last;
+}
+
+bool PlayedPlaces::mark(const SourceStep& step, const MergedStreams& streams)
+{
+    Input& input = m_inputs[streams.stream()];
     Bookmark& reached = input.reached;
     if (const std::int64_t position = step.position.time_since_epoch().count(); position != reached.place) {
         reached = {position};
     }
     const Bookmark before = reached;
     ++reached.updates;
-    if (input.saved && std::tie(before.place, before.updates) < std::tie(input.saved->place, input.saved->updates)) {
+    if ((input.saved && std::tie(before.place, before.updates) < std::tie(input.saved->place, input.saved->updates)) ||
+        (input.wasFollowed && step.kind == StepKind::Update && isInStore(step, streams.stationName()))) {
         m_skipped += step.kind == StepKind::Update ? 1 : 0;
         return false;
     }
@@ -45,6 +57,7 @@ void PlayedPlaces::stopResuming()
 {
     for (Input& input : m_inputs) {
         input.saved.reset();
+        input.wasFollowed = false;
     }
 }
 

@@ -13,7 +13,7 @@ public:
     /// Whether an earlier run has played any of the inputs.
     bool hasResumed() const { return m_hasResumed; }
     /// Call it once for each step. Returns false if an earlier run has had it; otherwise the caller must send it.
-    bool isNew(const SourceStep& step, std::size_t stream) { return m_inputs.empty() || mark(step, m_inputs[stream]); }
+    bool isNew(const SourceStep& step, const MergedStreams& streams) { return m_inputs.empty() || mark(step, streams); }
     bool isResuming(std::size_t stream) const { return !m_inputs.empty() && m_inputs[stream].saved; }
     /// After a seek nothing is left out.
     void stopResuming();
@@ -25,9 +25,12 @@ private:
         Lane lane;
         Bookmark reached = {INT64_MIN};
         std::optional<Bookmark> saved = std::nullopt;
+        /// An earlier run has followed it, and so has a bookmark of another kind.
+        bool wasFollowed = false;
     };
 
-    bool mark(const SourceStep& step, Input& input);
+    bool mark(const SourceStep& step, const MergedStreams& streams);
+    bool isInStore(const SourceStep& step, const std::string& series) const;
 
     SourceOutput& m_output;
     std::vector<Input> m_inputs;

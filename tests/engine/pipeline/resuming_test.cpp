@@ -106,6 +106,87 @@ private slots:
         QVERIFY(m_status.messages.empty());
     }
 
+    /// logrotate's copytruncate leaves a file that may be empty, or begin like its copy.
+    void aFileThatIsCopiedAndCutIsReadOnce()
+    {
+        const auto rotate = [this] {
+            for (const int number : {2, 1}) {
+                std::error_code none;
+                fs::rename(fmt::format("{}.{}", m_log, number), fmt::format("{}.{}", m_log, number + 1), none);
+            }
+            fs::copy_file(m_log, m_log + ".1");
+            std::ofstream(m_log) << header;
+        };
+        append(m_log, header + minutes({1, 2}));
+        serve(2);
+        rotate();
+        QCOMPARE(serve(0), Rows());
+        QTest::qWait(20); // Files' times move in steps of some milliseconds.
+        append(m_log, minutes({3, 4}));
+        rotate();
+        append(m_log, minutes({5}));
+        QCOMPARE(serve(3), rowsOfMinutes({3, 4, 5}));
+        append(m_log, minutes({6}));
+        QCOMPARE(serve(1), rowsOfMinutes({6}));
+        QCOMPARE(m_status.losses.dropped, 0U);
+    }
+
+    void rotatedFilesMayKeepTheirExtension()
+    {
+        append(m_log, header + minutes({1}));
+        serve(1);
+        fs::rename(m_log, m_folder->path("log-20260101.csv"));
+        QTest::qWait(20);
+        append(m_folder->path("log-20260102.csv"), header + minutes({2}));
+        append(m_folder->path("log-2.csv"), header + minutes({50})); // Another logger's.
+        append(m_log, header + minutes({3}));
+        QCOMPARE(serve(2), rowsOfMinutes({2, 3}));
+    }
+
+    void aMistypedSourceCostsNothing_data()
+    {
+        QTest::addColumn<bool>("inPath");
+        QTest::newRow("path") << true;
+        QTest::newRow("column") << false;
+    }
+
+    void aMistypedSourceCostsNothing()
+    {
+        QFETCH(const bool, inPath);
+        append(m_log, header + minutes({1}) + "2026-01-01T00:01:00Z,b,9\n");
+        serve(2);
+        SourceSpec mistyped = m_spec;
+        (inPath ? mistyped.inputs : mistyped.columns.values) = {m_log + "x"};
+        {
+            ServedEngine served(m_folder->path("store"), extremes, {mistyped});
+            served.engine.waitUntilDone(300ms);
+            served.stop();
+        }
+        append(m_log, minutes({2}));
+        QCOMPARE(serve(1), Rows{"a 2 2,9"});
+    }
+
+    void aFileMayGetAnotherName()
+    {
+        append(m_log, header + minutes({1, 2}));
+        serve(2);
+        m_spec.inputs = {m_folder->path("sea.csv")};
+        fs::rename(m_log, m_spec.inputs.front());
+        append(m_spec.inputs.front(), minutes({3}));
+        QCOMPARE(serve(1), rowsOfMinutes({3}));
+    }
+
+    void aPlayedFileMayBeFollowedLater()
+    {
+        append(m_log, header + minutes({1, 2}));
+        ServedEngine(m_folder->path("store"), extremes, {fullSpeed({m_log})}).finish();
+        append(m_log, minutes({3}));
+        ServedEngine served(m_folder->path("store"), extremes, {m_spec});
+        QTRY_COMPARE(served.engine.totals().updates, 1U);
+        served.stop();
+        QCOMPARE(served.log.rows[ChannelName().text()], rowsOfMinutes({3}));
+    }
+
     void aFileThatHasGoneIsTold()
     {
         append(m_log, header + minutes({1}));
@@ -113,7 +194,7 @@ private slots:
         fs::remove(m_log);
         append(m_log, header + minutes({7}));
         QCOMPARE(serve(1), rowsOfMinutes({7}));
-        QVERIFY(m_status.messages.at(0).find("no longer there") != std::string::npos);
+        QVERIFY(m_status.messages.at(0).find("is gone") != std::string::npos);
     }
 
     void aStepBackIsFollowedAcrossARestart()

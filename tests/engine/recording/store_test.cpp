@@ -183,6 +183,24 @@ private slots:
         QVERIFY(sought.size() > 4000 && sought.size() < 4500 && sought == lastOf(unbroken, sought.size()));
     }
 
+    void aWrongClockDoesNotEmptyTheStore()
+    {
+        for (int day = 1; const char* const year : {"2026", "2026", "2099", "2099"}) {
+            const QByteArray row = year + QByteArray("-01-0") + QByteArray::number(day) + ",a,1\n";
+            const std::string input = m_folder.write(QString("day%1.csv").arg(day++), "time,station,value\n" + row);
+            ServedEngine(m_store, plain, {fullSpeed({input})}, {30 * 24h, {}}).finish();
+        }
+        QCOMPARE(runOf(plain, fullSpeed({m_store})).log.inOrder.size(), 4U);
+    }
+
+    void aFolderWithOtherFilesIsNotMadeAStore()
+    {
+        fs::create_directory(m_store);
+        std::ofstream(m_store + "/buoys.csv") << "a,1\n";
+        QVERIFY_THROWS_EXCEPTION(std::runtime_error, StoreLock{m_store});
+        QVERIFY(!isStore(m_store));
+    }
+
     void eachSegmentPlaysByItself()
     {
         ServedEngine(m_store, plain, {ocean(20 * 24h)}, {{}, 8 << 20}).finish();
@@ -335,7 +353,8 @@ private slots:
         ServedEngine served(m_store, settings, {second});
         served.finish();
         QCOMPARE(served.log.rows.begin()->second, Rows{row.toStdString()});
-        QCOMPARE(served.messages.size(), 1U);
+        // It is told at once if the stations are taken over, and by the source once they have left.
+        QVERIFY(!served.messages.empty() || !served.engine.sources().front().messages.empty());
         QCOMPARE(runOf(settings, fullSpeed({m_store})).log.inOrder.back(), served.log.inOrder.back());
     }
 

@@ -28,7 +28,8 @@ void drawAlerts(QCPPainter& painter, const PlotCanvas& canvas, const AlertsModel
     double last = std::numeric_limits<double>::infinity();
     for (const Alert& alert : alerts.alerts()) {
         const double x = axis.coordToPixel(keyOf(alert.time()));
-        if (x >= area.left() - 2 && x <= area.right() + 2 && last - x >= 1 && concerns(alert, channel)) {
+        if (x >= area.left() - 2 && x <= area.right() + 2 && last - x >= 1 && !alert.change &&
+            concerns(alert, channel)) {
             painter.drawPolygon(QPolygonF({{x - 4, top - 7}, {x + 4, top - 7}, {x, top}}));
             last = x;
         }

@@ -53,12 +53,17 @@ void KafkaPlaces::end(const KafkaMessage& message)
     if (m_output.resumption() == nullptr || !message.payload || !m_reader.hasTakenHeader()) {
         return;
     }
-    // A sender may put its header before every row. The rows do not matter here.
-    constexpr std::size_t mostKept = std::size_t{64} << 10;
+    // A sender may put its header before every row, and the rows do not matter here. Keys may come and go.
+    constexpr std::size_t mostBytesKept = 1024;
+    constexpr std::size_t mostKeys = 10'000;
     const std::string_view text = *message.payload;
-    if (std::string& line = m_headerLines[std::string(message.key)]; line != firstLineOf(text)) {
+    if (m_headerLines.size() >= mostKeys && !m_headerLines.contains(message.key)) {
+        if (!std::exchange(m_hasToldOfKeys, true)) {
+            m_output.note("the store keeps the headers of 10,000 keys; others must send theirs again after a restart");
+        }
+    } else if (std::string& line = m_headerLines[std::string(message.key)]; line != firstLineOf(text)) {
         line = firstLineOf(text);
-        m_output.keepPreamble(m_input, std::string(message.key), text.substr(0, text.find('\n', mostKept)));
+        m_output.keepPreamble(m_input, std::string(message.key), text.substr(0, text.find('\n', mostBytesKept)));
     }
 }
 

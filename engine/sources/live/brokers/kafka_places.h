@@ -35,6 +35,7 @@ private:
     RowGatherer::LanePlace m_place;
     /// By key, the first line of the header that has been kept.
     std::map<std::string, std::string, std::less<>> m_headerLines;
+    bool m_hasToldOfKeys = false;
 };
 
 } // namespace tidemark

@@ -208,6 +208,7 @@ private:
         const std::string station = names.stationOf(message.topic);
         const MqttNames::StationAndVariable parts = names.partsOf(message.topic);
         reader.setTopic({parts.station, parts.variable});
+        rows.setMayRepeatStore(message.backlog);
         rows.begin({name, station, std::nullopt, message.backlog ? RowGatherer::Age::Backlog : RowGatherer::Age::Fresh},
                    message.payload.size());
         reader.read(message.payload, message.topic);
