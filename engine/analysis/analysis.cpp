@@ -64,7 +64,7 @@ void Analysis::configure(const PredictionSettings& all, const Fleet& fleet, cons
         startChecks(fleet, std::vector<StationId>(fleet.names().size(), noStation));
     }
     if (old.rules != settings.rules) {
-        m_dispatcher = AlertDispatcher(settings.rules);
+        m_dispatcher.setRules(settings.rules);
     }
 }
 
@@ -203,11 +203,13 @@ void Analysis::tellChecksOfRecordedKeys()
     }
 }
 
-void Analysis::resume(const Fleet& fleet)
+void Analysis::resume(const Fleet& fleet, const std::function<bool(const AlarmKey&)>& isActive)
 {
     for (StationId id = 0; m_checks && id < fleet.names().size(); ++id) {
         if (!fleet.isForgotten(id)) {
-            m_checks->silence().expectAgain(id, {fleet.station(id).source, listeningTime()});
+            const AlarmKey silence{std::string(nameOf(Check::Silent)), std::string(fleet.names()[id]),
+                                   m_channel.variable};
+            m_checks->silence().expectAgain(id, {fleet.station(id).source, listeningTime()}, isActive(silence));
         }
     }
     m_lastBatch = m_lastCurrentUpdate = listeningTime();
@@ -384,17 +386,22 @@ std::optional<ForecastStatus> Analysis::stationForecast() const
     return ForecastStatus{m_settings.stationHorizon, {}, m_stationObserver && m_stationObserver->hasGivenUp()};
 }
 
-std::optional<bool> Analysis::holds(const AlarmKey& alarm, const Fleet& fleet) const
+bool Analysis::holds(const AlarmKey& alarm, const Fleet& fleet) const
 {
     if (alarm.byRule) {
         return m_dispatcher.hasFired(alarm.cause, alarm.subject);
     }
     const auto check = static_cast<Check>(std::ranges::find(checkNames, alarm.cause) - checkNames.begin());
     if (!m_checks || static_cast<std::size_t>(check) == checkCount || !m_checks->settings().runs(check)) {
-        return std::nullopt;
+        return false;
     }
     const std::optional<StationId> id = fleet.names().find(alarm.subject);
-    return id && (check == Check::Silent ? m_checks->silence().isSilent(*id) : m_checks->isAlarming(*id, check));
+    if (!id || fleet.isForgotten(*id)) {
+        return false;
+    }
+    // New limits start the checks over, which is no sign that the station is well.
+    return !m_checks->hasJudged(*id) ||
+           (check == Check::Silent ? m_checks->silence().isSilent(*id) : m_checks->isAlarming(*id, check));
 }
 
 std::optional<StationOutlook> Analysis::outlookOf(StationId id) const

@@ -72,8 +72,9 @@ public:
     /// Takes note of the keys of an analysis state read from a recording. They tell which checks the recorded run had.
     void noteRecordedKeys(std::vector<std::string> keys);
 
-    /// Call it when the fleet is that of an earlier run, whose live sources are about to go on.
-    void resume(const Fleet& fleet);
+    /// Call it when the fleet is that of an earlier run, whose live sources are about to go on. `isActive` tells of
+    /// that run's alarms.
+    void resume(const Fleet& fleet, const std::function<bool(const AlarmKey&)>& isActive);
 
     /// Call it when the engine replaces its fleet. The checks keep the stations that are equal in both fleets.
     void startOver(const Fleet& before, const Fleet& after);
@@ -91,8 +92,8 @@ public:
     std::optional<StationOutlook> outlookOf(StationId id) const;
     /// Whether it does so where stations have positions. Any thread may ask.
     bool comparesWithNeighbours() const { return m_checks && m_checks->settings().runs(Check::Neighbours); }
-    /// Whether the condition that has raised an alarm still holds. Nothing if no check or rule watches for it.
-    std::optional<bool> holds(const AlarmKey& alarm, const Fleet& fleet) const;
+    /// Whether the condition that has raised an alarm still holds, and a check or rule watches for it.
+    bool holds(const AlarmKey& alarm, const Fleet& fleet) const;
     /// Null if the checks are off.
     const StationChecks* checks() const { return m_checks ? &*m_checks : nullptr; }
 

@@ -102,6 +102,9 @@ void Analysis::checkUpdate(const AppliedBatch& applied, std::size_t i, Examinati
         examination.checked[i] = m_checks->update(id, applied.fleet.names()[id], report, peers,
                                                   !step.marks.catchingUp && !alertsInGroup, m_found);
     }
+    if (alertsInGroup) { // It may have had alarms here before it joined.
+        m_checks->endAlarms(id);
+    }
     const auto isVoid = [&](const Alert& alert) { return isVoidForDirection(alert, examination.sourceReadsDirection); };
     if (!m_found.empty() && std::erase_if(m_found, isVoid) > 0) {
         examination.checked[i].hasAlerted = !m_found.empty();
@@ -240,6 +243,9 @@ void Analysis::concludeWithdrawal(const AppliedBatch& applied, std::size_t i)
 {
     if (!m_settings.rules.empty()) {
         m_dispatcher.withdraw(applied.stationOf(i));
+        if (applied.steps[i].marks.forgets) {
+            m_dispatcher.forget(applied.stationOf(i));
+        }
     }
     if (!m_channel.group.empty() && applied.steps[i].marks.forgets && applied.results.counts[i] == 0) {
         m_forecaster.reset();

@@ -16,6 +16,14 @@ inline constexpr std::string_view storeCause = "store";
 
 /// The cause of the alarm of a station that is out of service.
 inline constexpr std::string_view maintenanceCause = "maintenance";
+/// Why that station's updates are dropped.
+inline constexpr std::string_view outOfServiceCause = "the station is out of service";
+
+/// Whether it is one of the causes above, and so no check.
+inline bool isTidemarksOwn(std::string_view cause)
+{
+    return cause == lostSourceCause || cause == downtimeCause || cause == storeCause || cause == maintenanceCause;
+}
 
 /// Who has done something, and why.
 struct Signature {
@@ -77,11 +85,7 @@ struct Alert {
     bool isMuted = false;
 
     Time time() const { return cases.front().time; }
-    bool isAboutTidemark() const
-    {
-        return !byRule &&
-               (cause == lostSourceCause || cause == downtimeCause || cause == storeCause || cause == maintenanceCause);
-    }
+    bool isAboutTidemark() const { return !byRule && isTidemarksOwn(cause); }
     bool clearsAlarms() const { return change && change->kind == AlarmChange::Kind::Cleared; }
     bool operator==(const Alert&) const = default;
 };

@@ -1,5 +1,6 @@
 #include "engine/fleet/admission.h"
 
+#include "engine/core/alert.h"
 #include "engine/core/text.h"
 #include "engine/fleet/close_gaps.h"
 #include "engine/fleet/reading_summary.h"
@@ -114,7 +115,7 @@ Admission::Outcome Admission::take(StepOrigin& source, Step step, Time arrival, 
         return Outcome::LeftOut;
     }
     if (id == noStation && isOutOfService(source, own)) {
-        drop(source, step, "the station is out of service");
+        drop(source, step, outOfServiceCause);
         return Outcome::Refused;
     }
     if (const std::string_view cause = whyUntimely(source, step, id, arrival); !cause.empty()) {

@@ -109,10 +109,12 @@ void EngineCore::processRecordedAlert(const SourceRunner& source, const Alert& a
         channel->analysis.noteRecordedAlert(alert, channel->fleet, source.readsDirection())) {
         return;
     }
+    using enum AlarmBoard::Origin;
+    const AlarmBoard::Origin origin = source.id() == m_sourceOfRecordedAlarms ? Recording : RecordingWithoutAlarms;
     if (beforeTarget) {
-        m_output.list({alert}, AlarmBoard::Origin::Recording);
+        m_output.list({alert}, origin);
     } else {
-        m_output.announce({alert}, AlarmBoard::Origin::Recording);
+        m_output.announce({alert}, origin);
     }
     if (alert.change) {
         followOutOfService();
@@ -182,6 +184,8 @@ void EngineCore::alertOfLostSources()
         const Duration leastQuiet = checks != nullptr ? checks->settings().silent.value_or(Duration()) : Duration();
         m_output.announce(m_lostSources.check(m_intake.statuses(), m_channels.fleetsWithoutGroups(),
                                               m_channels.clocks().common().now(), m_clock.utcNow(), leastQuiet));
+    } else {
+        m_lostSources = {};
     }
 }
 

@@ -147,7 +147,7 @@ private:
     void raiseAlertsByWallClock();
     void alertOfLostSources();
     void followOutOfService();
-    std::optional<bool> holds(const AlarmKey& alarm, std::span<const SourceStatus> sources) const;
+    bool holds(const AlarmKey& alarm, std::span<const SourceStatus> sources) const;
     void reviewAlarms();
     void takeSample();
 
@@ -234,6 +234,8 @@ private:
     std::uint64_t m_sourcesStarted = 0;
     LostSources m_lostSources;
     std::shared_ptr<const AlarmList> m_alarms = std::make_shared<AlarmList>();
+    /// The recording whose alarms the board follows. It is one that has them, and that began as the only source.
+    std::optional<SourceId> m_sourceOfRecordedAlarms;
     /// The expiry is not the user's. It came with a preset, and goes with it.
     bool m_expiryIsPresets = false;
     /// Since the fleet was last built anew, a recording has not been the only source.

@@ -32,21 +32,20 @@ void EngineCore::followOutOfService()
     }
 }
 
-std::optional<bool> EngineCore::holds(const AlarmKey& alarm, std::span<const SourceStatus> sources) const
+bool EngineCore::holds(const AlarmKey& alarm, std::span<const SourceStatus> sources) const
 {
     if (!alarm.byRule && alarm.cause == lostSourceCause) {
         const auto source =
             std::ranges::find(sources, alarm.subject, [](const SourceStatus& one) { return titleOf(one.spec); });
         // After a restart it stays lost until it has given an update.
-        return source == sources.end() ? std::nullopt
-                                       : std::optional(source->applied == 0 || m_lostSources.isLost(source->id));
+        return source != sources.end() && (source->heard() == 0 || m_lostSources.isLost(source->id));
     }
     if (!alarm.byRule && alarm.cause == storeCause) {
         const StoreRecorder* const store = m_output.recording().store();
-        return store == nullptr ? std::nullopt : std::optional(!store->status().error.empty());
+        return store != nullptr && !store->status().error.empty();
     }
     const Channel* const channel = m_channels.find({alarm.variable, alarm.group});
-    return channel == nullptr ? std::nullopt : channel->analysis.holds(alarm, channel->fleet);
+    return channel != nullptr && channel->analysis.holds(alarm, channel->fleet);
 }
 
 void EngineCore::reviewAlarms()

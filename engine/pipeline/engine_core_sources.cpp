@@ -83,6 +83,11 @@ void EngineCore::retire(SourceRunner& source)
     m_router.forgetSource(source.id());
     dropEmptyChannels();
     m_replayed.forget(source.id());
+    if (source.id() == m_sourceOfRecordedAlarms) {
+        m_sourceOfRecordedAlarms.reset();
+        m_output.alarms()->dropRecorded();
+        followOutOfService();
+    }
     if (m_intake.sources().size() == 1) {
         m_output.history().dropAlerts();
         if (AlarmBoard* const board = m_output.alarms()) {

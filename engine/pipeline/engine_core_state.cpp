@@ -236,7 +236,7 @@ void EngineCore::processRecordedState(SourceRunner& source, const AnalysisState&
     };
     try {
         if (AlarmBoard* const board = m_output.alarms()) {
-            board->restore(recorded);
+            m_sourceOfRecordedAlarms = board->restore(recorded) ? std::optional(source.id()) : std::nullopt;
             followOutOfService();
         }
         restore(m_channels.first(), recorded);

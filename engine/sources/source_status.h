@@ -43,6 +43,8 @@ struct SourceStatus {
     /// The speed in effect.
     double speed = 1;
     std::uint64_t applied = 0;
+    /// Those of the dropped updates whose stations were out of service. They are no fault.
+    std::uint64_t outOfService = 0;
     /// The position of the last step applied.
     std::optional<Time> position;
     std::optional<TimeSpan> loop;
@@ -78,6 +80,9 @@ struct SourceStatus {
     std::uint64_t run = 0;
 
     bool ended() const { return state == State::Finished || state == State::Failed; }
+
+    /// The updates that show the source to be well.
+    std::uint64_t heard() const { return applied + outOfService; }
 };
 
 /// Whether it has given updates that cannot be read again.

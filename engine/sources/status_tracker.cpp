@@ -1,5 +1,6 @@
 #include "engine/sources/status_tracker.h"
 
+#include "engine/core/alert.h"
 #include "engine/sources/station_locations.h"
 
 #include <new>
@@ -151,6 +152,10 @@ void StatusTracker::countDropped(std::string_view cause, const std::function<std
 {
     const std::scoped_lock lock(m_mutex);
     ++m_status.losses.dropped;
+    if (cause == outOfServiceCause) {
+        ++m_status.outOfService;
+        return;
+    }
     const std::uint64_t told = m_status.messageCount;
     m_messages.addDrop(cause, what);
     // Formatting a message costs more than dropping an update, so a flood of drops gets ten a second.

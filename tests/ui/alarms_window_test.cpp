@@ -39,6 +39,9 @@ private slots:
         type(shown<QComboBox>(asking(), "muteFor")->lineEdit(), "2h");
         clickOk(asking());
         QTRY_COMPARE(rows(), (QStringList{"b muted", "a acknowledged"}));
+        m_monitor->stations().setChosen("b", false);
+        QTest::keyClick(table(), Qt::Key_Return);
+        QVERIFY(m_monitor->stations().placeOf("b").has_value());
         report("a,1\na,2\na,3\n");
         QTRY_COMPARE(rows(), (QStringList{"b muted", "a cleared"}));
     }

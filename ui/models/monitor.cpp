@@ -271,17 +271,22 @@ bool Monitor::expectsOneVariable() const
            !prediction.limits.empty() || !prediction.predictor.empty();
 }
 
-void Monitor::goTo(const Alert& alert)
+void Monitor::bringIntoView(const ChannelName& channel, const std::string& station)
 {
-    m_alerts.choose(alert.time());
-    const ChannelName channel{alert.variable, alert.group};
-    const bool isElsewhere = !alert.isAboutTidemark() && channel != m_shown->channel;
+    const bool isElsewhere = channel != m_shown->channel;
     if (isElsewhere) {
         m_channels.want(channel);
     }
-    if (const std::string& station = alert.cases.front().station; !station.empty()) {
+    if (!station.empty()) {
         isElsewhere ? m_stations.setChosen(station, true) : m_stations.chooseAlso(station);
     }
+}
+
+void Monitor::goTo(const Alert& alert)
+{
+    m_alerts.choose(alert.time());
+    bringIntoView(alert.isAboutTidemark() ? m_shown->channel : ChannelName{alert.variable, alert.group},
+                  alert.cases.front().station);
     for (const SourceStatus& source : m_shown->sources) {
         if (source.info.seekable && source.info.span) {
             m_engine.setPaused(source.id, true);

@@ -72,6 +72,8 @@ public:
     /// Shows the alert's channel, marks its time on the plots and selects its station. A replay seeks to that time and
     /// pauses.
     void goTo(const Alert& alert);
+    /// Shows the channel, and selects the station unless its name is empty.
+    void bringIntoView(const ChannelName& channel, const std::string& station);
 
     /// Runs a part of showing a snapshot. If it throws, this emits displayFailed and returns false.
     bool tryToShow(const std::function<void()>& part);

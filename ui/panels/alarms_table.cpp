@@ -97,11 +97,17 @@ QWidget* createAlarmsTable(Monitor& monitor)
     table->verticalHeader()->setDefaultSectionSize(table->fontMetrics().height() + 4);
     table->horizontalHeader()->setHighlightSections(false);
     table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft);
-    const std::array widths = {13, 13, 10, 22, 70};
+    const std::array widths = {13, 13, 12, 27, 70};
     for (int column = 0; const int characters : widths) {
         table->setColumnWidth(column++, (characters + 2) * table->fontMetrics().averageCharWidth());
     }
     QObject::connect(&monitor, &Monitor::frame, table, [table] { table->refreshAdvice(); });
+
+    QObject::connect(table, &QTableView::activated, &monitor, [&monitor](const QModelIndex& index) {
+        if (const AlarmKey key = monitor.alarms().at(index.row()).key; key.byRule || !isTidemarksOwn(key.cause)) {
+            monitor.bringIntoView({key.variable, key.group}, key.subject);
+        }
+    });
 
     auto* const bar = new QToolBar;
     addChange(*bar, *table, monitor, Change::Acknowledged, QObject::tr("Acknowledge"), false);

@@ -35,6 +35,8 @@ struct Alarm {
     Signature muted = {};
     /// It comes from a recording that is being played, which also tells when it clears.
     bool isRecorded = false;
+    /// The same for its muting.
+    bool isMuteRecorded = false;
 
     bool isActive() const { return !cleared; }
     bool isOutOfService() const { return !key.byRule && key.cause == maintenanceCause && isActive(); }

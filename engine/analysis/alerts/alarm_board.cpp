@@ -86,6 +86,9 @@ auto urgencyOf(const Alarm* alarm)
 
 void AlarmBoard::take(const Alert& alert, Origin origin)
 {
+    if (origin == Origin::RecordingWithoutAlarms) {
+        return;
+    }
     const bool raises = !alert.change || alert.change->kind == Kind::TakenOut;
     for (const Alert::Case& one : alert.cases) {
         const AlarmKey key = keyOf(alert, one);
@@ -98,7 +101,7 @@ void AlarmBoard::take(const Alert& alert, Origin origin)
             found->second.isRecorded = origin == Origin::Recording;
         }
         if (found != m_alarms.end() && alert.change) {
-            change(found->second, alert, one.time);
+            change(found->second, alert, one.time, origin == Origin::Recording);
         }
     }
     m_list.reset();
@@ -118,12 +121,16 @@ void AlarmBoard::raise(Alarm& alarm, const Alert& alert, const Alert::Case& one)
     ++alarm.alerts;
 }
 
-void AlarmBoard::change(Alarm& alarm, const Alert& alert, Time time)
+void AlarmBoard::change(Alarm& alarm, const Alert& alert, Time time, bool isRecorded)
 {
     const AlarmChange& change = *alert.change;
+    if (change.kind == Kind::Cleared && isRecorded && !alarm.isRecorded) { // The replay judges that one itself.
+        return;
+    }
     if (change.kind == Kind::Muted || change.kind == Kind::Unmuted) {
         setMute(alarm, change.kind == Kind::Muted ? std::optional(change.until) : std::nullopt);
         alarm.muted = change.signature;
+        alarm.isMuteRecorded = isRecorded;
     } else if (change.kind != Kind::Cleared) {
         alarm.acknowledged = change.signature;
     }
@@ -192,20 +199,20 @@ std::vector<Alert> AlarmBoard::review(const Holds& holds, Time dataClock, Time n
     auto next = m_alarms.upper_bound(m_reviewed);
     for (std::size_t count = std::min(m_alarms.size(), mostAtOnce); count > 0; --count, ++next) {
         next = next == m_alarms.end() ? m_alarms.begin() : next;
-        auto& [key, alarm] = *next;
+        const auto& [key, alarm] = *next;
         if (count == 1) {
             m_reviewed = key;
         }
-        if (alarm.mutedUntil && *alarm.mutedUntil <= now) {
-            setMute(alarm, std::nullopt);
+        if (alarm.mutedUntil && *alarm.mutedUntil <= now && !alarm.isMuteRecorded) {
+            alerts.push_back(alertOfChange(alarm, {Kind::Unmuted, {"", "", now}}, dataClock));
         }
-        if (!alarm.isActive() || alarm.isOutOfService() || holds(key).value_or(alarm.isRecorded)) {
+        if (!alarm.isActive() || alarm.isOutOfService() || alarm.isRecorded || holds(key)) {
             continue;
         }
         Alert alert = alertOfChange(alarm, {Kind::Cleared, {"", "", now}}, dataClock);
         // The stations of one storm clear together too.
         if (Alert* const last = alerts.empty() ? nullptr : &alerts.back();
-            last != nullptr && keyOf(*last, alert.cases.front()) == key) {
+            last != nullptr && last->clearsAlarms() && keyOf(*last, alert.cases.front()) == key) {
             last->cases.push_back(alert.cases.front());
             last->message = fmt::format("{} alarms \"{}\" are cleared", last->cases.size(), key.cause);
         } else {
@@ -256,41 +263,58 @@ void AlarmBoard::startOver()
 {
     std::erase_if(m_alarms,
                   [](const auto& alarm) { return alarm.second.isRecorded || !alarm.second.isOutOfService(); });
-    m_mutes = 0;
+    recountMutes();
+}
+
+void AlarmBoard::dropRecorded()
+{
+    std::erase_if(m_alarms, [](const auto& alarm) { return alarm.second.isRecorded; });
+    for (auto& [key, alarm] : m_alarms) {
+        alarm.mutedUntil = alarm.isMuteRecorded ? std::nullopt : alarm.mutedUntil;
+    }
+    recountMutes();
+}
+
+void AlarmBoard::recountMutes()
+{
+    m_mutes = static_cast<std::size_t>(
+        std::ranges::count_if(m_alarms, [](const auto& alarm) { return alarm.second.mutedUntil.has_value(); }));
     m_list.reset();
 }
 
 void AlarmBoard::adoptRecorded()
 {
     for (auto& [key, alarm] : m_alarms) {
-        alarm.isRecorded = false;
+        alarm.isRecorded = alarm.isMuteRecorded = false;
     }
     m_list.reset();
 }
 
 void AlarmBoard::addTo(AnalysisState& saved) const
 {
-    if (!m_alarms.empty()) {
-        const auto values = m_alarms | std::views::values;
-        const std::vector<Alarm> all(values.begin(), values.end());
-        addPart(alarmsKey, writeState([&all](auto& archive) { archive(all); }), saved);
-    }
+    const auto values = m_alarms | std::views::values;
+    const std::vector<Alarm> all(values.begin(), values.end());
+    addPart(alarmsKey, writeState([&all](auto& archive) { archive(all); }), saved);
 }
 
-void AlarmBoard::restore(const AnalysisState& saved)
+bool AlarmBoard::restore(const AnalysisState& saved)
 {
     const auto key = std::ranges::find(saved.keys, alarmsKey);
     if (key == saved.keys.end()) {
-        return;
+        return false;
     }
     std::vector<Alarm> all;
     readState(bytesOfPart(saved, static_cast<std::size_t>(key - saved.keys.begin())), 0,
               [&all](auto& archive) { archive(all); });
-    startOver();
+    dropRecorded();
     for (Alarm& alarm : all) {
-        alarm.isRecorded = true;
-        m_mutes += m_alarms.emplace(alarm.key, alarm).second && alarm.mutedUntil ? 1 : 0;
+        alarm.isRecorded = alarm.isMuteRecorded = true;
+        if (const auto [own, isNew] = m_alarms.emplace(alarm.key, alarm); !isNew && !own->second.isOutOfService()) {
+            own->second = alarm;
+        }
     }
+    recountMutes();
+    return true;
 }
 
 } // namespace tidemark

@@ -30,6 +30,18 @@ AlertDispatcher::AlertDispatcher(const std::vector<std::string>& rules)
     }
 }
 
+void AlertDispatcher::setRules(const std::vector<std::string>& rules)
+{
+    AlertDispatcher next(rules);
+    for (Rule& rule : next.m_rules) {
+        const auto same = std::ranges::find(m_rules, rule.rule.text, [](const Rule& old) { return old.rule.text; });
+        if (same != m_rules.end()) {
+            rule = *same;
+        }
+    }
+    *this = std::move(next);
+}
+
 std::string AlertDispatcher::bind(const Quantiles& quantiles, const std::vector<std::string>& columns,
                                   std::size_t firstSparse)
 {
@@ -128,6 +140,15 @@ void AlertDispatcher::withdraw(const std::string& station)
     }
 }
 
+void AlertDispatcher::forget(const std::string& station)
+{
+    for (Rule& rule : m_rules) {
+        if (rule.subject == Subject::Station && rule.rule.station == station) {
+            rule.watch = {};
+        }
+    }
+}
+
 Alert AlertDispatcher::alertFor(const Rule& rule, Time time, double level)
 {
     return alertOf(rule.rule, time, level, fmt::to_string(level));
@@ -198,14 +219,13 @@ void AlertDispatcher::raise(Alert alert, TimeBase base, Time now, Duration perio
     grouper(base).add(std::move(alert), now, period, m_ready);
 }
 
-std::optional<bool> AlertDispatcher::hasFired(const std::string& rule, const std::string& station) const
+bool AlertDispatcher::hasFired(const std::string& rule, const std::string& station) const
 {
     const auto found = std::ranges::find(m_rules, rule, [](const Rule& one) { return one.rule.text; });
     if (found == m_rules.end()) {
-        return std::nullopt;
+        return false;
     }
-    return found->subject == Subject::StationForecast ? found->forecasts.hasFired(station)
-                                                      : found->watch.hasFired() && !found->stationIsWithdrawn;
+    return found->subject == Subject::StationForecast ? found->forecasts.hasFired(station) : found->watch.hasFired();
 }
 
 std::vector<std::string> AlertDispatcher::rulesOnData() const

@@ -15,6 +15,8 @@ public:
 
     explicit AlertDispatcher(const std::vector<std::string>& rules = {});
 
+    /// A rule that it already has goes on as it is.
+    void setRules(const std::vector<std::string>& rules);
     /// Finds each rule's subject. Columns from `firstSparse` on are empty between the runs of a predictor. Returns the
     /// text of a rule whose subject is missing, or "".
     std::string bind(const Quantiles& quantiles, const std::vector<std::string>& columns, std::size_t firstSparse);
@@ -24,6 +26,8 @@ public:
     /// Call it when a station has lost its readings without an update. Rules learn of it at the next update, whose
     /// time a replay knows too.
     void withdraw(const std::string& station);
+    /// Call it after withdraw() if the station has left the fleet. Its rules can fire again when it is back.
+    void forget(const std::string& station);
     /// While live sources send nothing new, the last results still hold, so a rule with `for` can fire. The last two
     /// times are by the wall clock.
     void applyRulesWhileIdle(Time dataClock, Time idleSince, Time wallTime);
@@ -40,8 +44,8 @@ public:
     /// The alerts to give out. The caller clears the list.
     std::vector<Alert>& ready() { return m_ready; }
 
-    /// Whether the rule has fired for the station or the fleet, and has not cleared. Nothing if there is no such rule.
-    std::optional<bool> hasFired(const std::string& rule, const std::string& station) const;
+    /// Whether the rule has fired for the station or the fleet, and has not cleared.
+    bool hasFired(const std::string& rule, const std::string& station) const;
     /// The texts of all rules but those on latency, which depends on the machine.
     std::vector<std::string> rulesOnData() const;
     void restart();

@@ -118,15 +118,14 @@ void SilenceCheck::forget(StationId id)
     at(id) = {};
 }
 
-void SilenceCheck::expectAgain(StationId id, const Arrival& from)
+void SilenceCheck::expectAgain(StationId id, const Arrival& from, bool wasSilent)
 {
     // The senders need a moment to find that Tidemark is back.
     constexpr std::chrono::seconds timeToReconnect{5};
     if (Station& station = at(id); station.wasLive) {
         station.live = true;
         station.latest = from;
-        m_wallWatch.takeOver(id, m_dataWatch, from.heardAt + timeToReconnect,
-                             station.flagged && m_dataWatch.isSilent(id));
+        m_wallWatch.takeOver(id, m_dataWatch, from.heardAt + timeToReconnect, wasSilent);
         setFlaggedNow(station, station.hasRaisedFlag || isSilent(id));
     }
 }

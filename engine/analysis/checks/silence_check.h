@@ -64,7 +64,7 @@ public:
     /// A live station has sent an update that was not applied. It still belongs to the source that it had.
     void noteHeard(StationId id, const LiveClocks& clocks, Instant arrived);
     /// A station that was live in an earlier run is expected again from this arrival on.
-    void expectAgain(StationId id, const Arrival& from);
+    void expectAgain(StationId id, const Arrival& from, bool wasSilent);
     /// Call it when the data's clock has leapt without time passing.
     void restartDataClock(Time now) { m_dataWatch.restartAt(now); }
     /// A recording that has the silences of its live stations as alerts gives them itself.

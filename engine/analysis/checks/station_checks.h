@@ -68,6 +68,13 @@ public:
     {
         return id < m_stations.size() && m_stations[id].passesNeeded[static_cast<std::size_t>(check)] > 0;
     }
+    void endAlarms(StationId id) { m_stations[id].passesNeeded = {}; }
+    /// Whether the station has sent an update, even an empty one, since the checks began.
+    bool hasJudged(StationId id) const
+    {
+        return id < m_stations.size() &&
+               (m_stations[id].series.reports() > 0 || m_stations[id].verdict[Check::Silent] == Flag::Missing);
+    }
     /// Whether the checks raise this recorded alert themselves when they are given the same updates.
     bool wouldRaise(const Alert& alert) const;
 

@@ -20,17 +20,17 @@ std::vector<Alert> LostSources::check(std::span<const SourceStatus> sources, con
 {
     std::erase_if(m_sources, [&](const auto& entry) {
         const auto source = std::ranges::find(sources, entry.first, &SourceStatus::id);
-        return source == sources.end() || source->applied < entry.second.applied;
+        return source == sources.end() || source->heard() < entry.second.heard;
     });
     const std::optional<Time> clock = fleets.clock();
     std::vector<Alert> alerts;
     for (const SourceStatus& source : sources) {
-        if (!source.live || source.applied == 0 || !clock) {
+        if (!source.live || source.heard() == 0 || !clock) {
             continue;
         }
         Watched& watched = m_sources.try_emplace(source.id, Watched{0, now, now, {}}).first->second;
-        if (source.applied != watched.applied) {
-            watched = {source.applied, watched.firstHeard, now, {}};
+        if (source.heard() != watched.heard) {
+            watched = {source.heard(), watched.firstHeard, now, {}};
         } else if (source.updatesWait) { // Among many sources in a backlog, its turn may be long in coming.
             watched.lastHeard = now;
         }
@@ -79,7 +79,7 @@ Duration LostSources::usualGapOf(const SourceStatus& source, const Watched& watc
             }
         }
     }
-    const double rounds = static_cast<double>(watched.applied) / std::max(stations, 1.0);
+    const double rounds = static_cast<double>(watched.heard) / std::max(stations, 1.0);
     if (rounds < 3) {
         return Duration::max();
     }

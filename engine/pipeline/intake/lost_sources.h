@@ -23,7 +23,7 @@ public:
 
 private:
     struct Watched {
-        std::uint64_t applied = 0;
+        std::uint64_t heard = 0;
         Time firstHeard;
         Time lastHeard;
         /// Found once a quiet spell has lasted a while, since that walks the fleet.

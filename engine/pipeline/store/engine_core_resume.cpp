@@ -126,6 +126,7 @@ std::vector<std::string> EngineCore::loadStoredState(RecordingReader& reader)
     m_settings.expectsSeveralSources = expectsSeveralSources;
 
     m_output.alarms()->adoptRecorded();
+    m_sourceOfRecordedAlarms.reset();
     m_channels.expectRecordedKeys({}, false);
     m_channels.clocks().advance(m_clock.now(), false, {});
     for (Channel& channel : m_channels.all()) {
@@ -136,7 +137,8 @@ std::vector<std::string> EngineCore::loadStoredState(RecordingReader& reader)
         }
         channel.admission.fleetResumed();
         channel.analysis.noteRecordedKeys({});
-        channel.analysis.resume(channel.fleet);
+        channel.analysis.resume(channel.fleet,
+                                [this](const AlarmKey& key) { return m_output.alarms()->isActive(key); });
     }
     return found.losses;
 }

@@ -144,6 +144,10 @@ ResumedFiles findResumedFiles(const std::filesystem::path& path, const Resumptio
         }
     }
 
+    if (resumption.preambles.contains({input, ""})) { // Part 0 is the file that this header came from.
+        resumed.nextPart = std::max(resumed.nextPart, 1U);
+    }
+
     const auto rotations = resumption.bookmarks.find(rotationsLaneOf(input));
     for (const Sibling& sibling : siblings | std::views::reverse) {
         if (rotations == resumption.bookmarks.end() || sibling.written <= Time(Duration(rotations->second.place))) {

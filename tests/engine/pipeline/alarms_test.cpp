@@ -65,6 +65,7 @@ private slots:
         m_folder.emplace();
         m_spec = fullSpeed({m_folder->write("log.csv", "time,station,value\n")});
         m_spec.follow = true;
+        m_settings = watching();
         m_second = 0;
     }
 
@@ -140,13 +141,98 @@ private slots:
         QTRY_COMPARE(states(), expected);
         report({"b,4"});
         m_served->stop();
-        for (EngineSettings settings : {watching(), EngineSettings{BackendChoice::Cpu}}) {
+        EngineSettings withLearntLimits = watching();
+        withLearntLimits.prediction.limits = {"silent=off"};
+        for (EngineSettings settings : {watching(), withLearntLimits, EngineSettings{BackendChoice::Cpu}}) {
             settings.snapshots = true;
             Engine engine(settings);
             engine.addSource(fullSpeed({m_folder->path("store")}));
             QVERIFY(engine.waitUntilDone(60s));
+            QTest::qWait(300); // The engine looks at its alarms five times a second.
             QTRY_COMPARE(statesOf(*engine.alarms()), expected);
         }
+    }
+
+    void aSeekShowsTheAlarmsOfItsTime()
+    {
+        restart();
+        report({"a,60", "b,1"});
+        change({"", "b"}, Change::TakenOut);
+        report({"a,61", "a,62"});
+        change({"", "b"}, Change::PutBack);
+        change({"range", "a"}, Change::Muted);
+        report({"b,1", "a,63"});
+        m_served->stop();
+        Engine engine({.backend = BackendChoice::Cpu, .snapshots = true});
+        const SourceId id = engine.addSource(fullSpeed({m_folder->path("store")}));
+        QVERIFY(engine.waitUntilDone(60s));
+        engine.setPaused(id, true);
+        for (const auto& [minute, counts] :
+             {std::pair(4, AlarmCounts{1, 0, 0, 1}), {6, {0, 0, 1, 0}}, {2, {1, 0, 0, 0}}}) {
+            engine.seek(id, Time(1'700'000'000s + minute * 1min));
+            QTRY_COMPARE(engine.alarms()->counts, counts);
+        }
+    }
+
+    void aRecordingThatCannotTellWhenAlarmsClearMakesNone()
+    {
+        append({"a,60", "a,1", "a,2", "a,3"});
+        m_spec.follow = false;
+        const std::string recording = m_folder->path("run.tidemark");
+        {
+            Engine run(watching());
+            run.startRecording(recording, false);
+            run.addSource(m_spec);
+            QVERIFY(run.waitUntilDone(60s));
+            run.stopRecording();
+        }
+        Engine replay({.backend = BackendChoice::Cpu, .snapshots = true});
+        replay.addSource(fullSpeed({recording}));
+        QVERIFY(replay.waitUntilDone(60s));
+        QTest::qWait(300);
+        QCOMPARE(replay.figures().alerts, 1U);
+        QCOMPARE(statesOf(*replay.alarms()), Rows());
+    }
+
+    void otherSettingsClearNoAlarmThatStillHolds()
+    {
+        restart();
+        report({"a,200"});
+        change({.cause = "p100 > 100 clear 50", .byRule = true}, Change::Acknowledged);
+        PredictionSettings settings = watching().prediction;
+        settings.limits.emplace_back("spike=5");
+        settings.rules.emplace_back("count > 9");
+        m_served->engine.setPrediction(settings);
+        report({"b,1"});
+        change({"", "nobody"}, Change::PutBack); // Any request makes the engine look at its alarms.
+        QCOMPARE(states(), (Rows{"range a: active", "p100 > 100 clear 50 : active, acknowledged"}));
+    }
+
+    void aStationsRuleFiresAgainWhenItIsPutBack()
+    {
+        m_settings.prediction.rules = {"a's value > 5"};
+        restart();
+        report({"a,9"});
+        change({"", "a"}, Change::TakenOut);
+        report({"a,9"});
+        QCOMPARE(m_served->engine.alarms()->counts, (AlarmCounts{.outOfService = 1}));
+        QCOMPARE(m_served->engine.sources().front().heard(), 2U);
+        QCOMPARE(m_served->engine.sources().front().lastError, "");
+        change({"", "a"}, Change::PutBack);
+        report({"a,9"});
+        QTRY_COMPARE(m_served->engine.alarms()->counts, (AlarmCounts{.needingAttention = 1}));
+    }
+
+    /// With no other station, the data's clock stands still.
+    void aSilenceOutlastsARestart()
+    {
+        m_settings.prediction.limits = {"silent=200ms"};
+        restart();
+        report({"a,1"});
+        QTRY_COMPARE(states(), Rows{"silent a: active"});
+        change({"silent", "a"}, Change::Acknowledged);
+        restart();
+        QCOMPARE(m_served->engine.alarms()->counts, (AlarmCounts{.acknowledged = 1}));
     }
 
     void alertsAreMarkedWhileTheirAlarmIsMuted()
@@ -178,7 +264,9 @@ private slots:
         board.take(findingOf("a", Time()));
         board.take(board.alertsFor({{{"range", "a"}}, {Change::Muted, {}, Time(10s)}}, Time()).at(0));
         for (const auto& [now, isMuted] : {std::pair(9s, true), {10s, false}}) {
-            QVERIFY(board.review([](const AlarmKey&) { return true; }, Time(), Time(now)).empty());
+            for (const Alert& alert : board.review([](const AlarmKey&) { return true; }, Time(), Time(now))) {
+                board.take(alert);
+            }
             QCOMPARE(board.isMuted(findingOf("a", Time())), isMuted);
         }
     }
@@ -207,7 +295,7 @@ private:
             m_served->stop();
             m_served.reset();
         }
-        m_served.emplace(m_folder->path("store"), watching(), std::vector{m_spec});
+        m_served.emplace(m_folder->path("store"), m_settings, std::vector{m_spec});
     }
 
     /// A minute apart, so that they make no storm.
@@ -238,6 +326,7 @@ private:
     Rows states() { return statesOf(*m_served->engine.alarms()); }
 
     std::optional<ScratchFolder> m_folder;
+    EngineSettings m_settings;
     SourceSpec m_spec;
     int m_second = 0;
     std::optional<ServedEngine> m_served;

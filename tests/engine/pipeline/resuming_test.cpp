@@ -131,6 +131,23 @@ private slots:
         QCOMPARE(m_status.losses.dropped, 0U);
     }
 
+    void theHeaderOutlastsAStopWhileTheFileIsEmpty()
+    {
+        append(m_log, header + minutes({1}));
+        {
+            ServedEngine served(m_folder->path("store"), extremes, {m_spec});
+            QTRY_COMPARE(served.engine.totals().updates, 1U);
+            fs::resize_file(m_log, 0);
+            QTRY_VERIFY(fmt::to_string(fmt::join(served.engine.sources().front().events, "")).find("cut") !=
+                        std::string::npos);
+            served.stop();
+        }
+        for (const int minute : {2, 3}) {
+            append(m_log, minutes({minute}));
+            QCOMPARE(serve(1), rowsOfMinutes({minute}));
+        }
+    }
+
     void rotatedFilesMayKeepTheirExtension()
     {
         append(m_log, header + minutes({1}));

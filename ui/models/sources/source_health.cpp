@@ -29,16 +29,16 @@ Duration pollingPeriodOf(const SourceSpec& spec)
 void SourceHealth::update(const SourceStatus& source, const Clock& clock, double usualGap)
 {
     const Instant now = clock.now();
-    if (source.applied < m_applied) { // The source has been restarted.
+    if (source.heard() < m_heard) { // The source has been restarted.
         *this = SourceHealth(now);
     }
     m_now = now;
-    if (std::exchange(m_applied, source.applied) < source.applied) {
+    if (std::exchange(m_heard, source.heard()) < source.heard()) {
         noteArrival();
     }
     m_upToDate = m_lastArrival - m_firstArrival < shortestQuietTime && source.position && std::isfinite(usualGap) &&
                  toSeconds(elapsed(*source.position, clock.utcNow())) < gapsUntilQuiet * usualGap;
-    const std::uint64_t losses = source.losses.dropped + source.losses.refusedSenders;
+    const std::uint64_t losses = source.losses.dropped - source.outOfService + source.losses.refusedSenders;
     if (std::exchange(m_losses, losses) < losses) {
         m_lastLoss = now;
     }
@@ -113,8 +113,8 @@ QString SourceHealth::message(const SourceStatus& source) const
     case SourceTrouble::Paused:
         return title + " is paused, so its stations are not being watched.";
     case SourceTrouble::Lost:
-        return m_applied > 0 ? QString("%1 is lost, with no update for %2: %3").arg(title, silenceText(), lastError)
-                             : QString("%1 cannot be reached: %2").arg(title, lastError);
+        return m_heard > 0 ? QString("%1 is lost, with no update for %2: %3").arg(title, silenceText(), lastError)
+                           : QString("%1 cannot be reached: %2").arg(title, lastError);
     case SourceTrouble::Ended:
         return QString("%1 has ended. Its last update came %2 ago.").arg(title, silenceText());
     case SourceTrouble::Failed:

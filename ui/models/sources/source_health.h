@@ -32,7 +32,7 @@ private:
     Instant m_now;
     Instant m_firstArrival;
     Instant m_lastArrival;
-    std::uint64_t m_applied = 0;
+    std::uint64_t m_heard = 0;
     /// How often updates have been seen to arrive.
     std::uint64_t m_arrivals = 0;
     /// The longest recent gap between arrivals, and when one like it last ended. A mean would not do for a source that
