@@ -192,7 +192,7 @@ void measureSize(const QString& store)
 QByteArray roundOfReports(int round, int active, int rounds, std::mt19937& random)
 {
     constexpr std::int64_t firstSecond = 1'700'000'000;
-    constexpr int secondsARound = 300;
+    constexpr std::int64_t secondsARound = 300;
     std::string text = round == 0 ? "time,station,value\n" : "";
     for (int place = 0; place < active; ++place) {
         fmt::format_to(std::back_inserter(text), "{},s{}-{},{:.2f}\n",
@@ -202,7 +202,10 @@ QByteArray roundOfReports(int round, int active, int rounds, std::mt19937& rando
     return QByteArray::fromStdString(text);
 }
 
-const QStringList analysis = {"--expire", "1h", "--forecast", "1h", "--station-forecast", "1h", "--checks", "--flags"};
+QStringList analysis()
+{
+    return {"--expire", "1h", "--forecast", "1h", "--station-forecast", "1h", "--checks", "--flags"};
+}
 
 /// The file grows all the while, by pieces that end anywhere. The store is replayed after every kill.
 void measureKills(const QString& store)
@@ -218,10 +221,12 @@ void measureKills(const QString& store)
     require(whole.open(QIODevice::WriteOnly) && whole.write(text) == text.size() && whole.flush() &&
                 log.open(QIODevice::WriteOnly | QIODevice::Unbuffered),
             "cannot write the log");
-    const QByteArrayList unbroken = rowsOf(QStringList{"run", whole.fileName(), "--follow", "--for", "5s"} + analysis);
+    const QByteArrayList unbroken =
+        rowsOf(QStringList{"run", whole.fileName(), "--follow", "--for", "5s"} + analysis());
     require(unbroken.size() + 1 == text.count('\n'), "the unbroken run is not complete");
 
-    const QStringList serve = QStringList{"serve", log.fileName(), "--follow", "--store", store, "--quiet"} + analysis;
+    const QStringList serve =
+        QStringList{"serve", log.fileName(), "--follow", "--store", store, "--quiet"} + analysis();
     int equal = 0;
     qsizetype stored = 0;
     for (int kill = 0; kill <= kills; ++kill) {
@@ -237,7 +242,7 @@ void measureKills(const QString& store)
             program.finish();
         }
         program.end();
-        const QByteArrayList replay = rowsOf(QStringList{"run", store} + analysis);
+        const QByteArrayList replay = rowsOf(QStringList{"run", store} + analysis());
         const bool isEqual =
             replay == unbroken.first(isLast ? unbroken.size() : std::min(replay.size(), unbroken.size()));
         equal += isEqual && replay.size() >= std::exchange(stored, replay.size()) ? 1 : 0;
@@ -252,7 +257,7 @@ void measureMonth(const QString& store)
     constexpr int roundsADay = 288;
     constexpr int active = 1000;
     constexpr int roundsOfAStation = 24;
-    Program program(QStringList{"serve", "-", "--store", store, "--keep", "2d", "--quiet"} + analysis);
+    Program program(QStringList{"serve", "-", "--store", store, "--keep", "2d", "--quiet"} + analysis());
     std::mt19937 random(1);
     std::array<double, 3> memory = {};
     std::array<double, 3> disk = {};

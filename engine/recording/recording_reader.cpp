@@ -164,7 +164,7 @@ void RecordingReader::readSettings()
          number < end; ++number) {
         tryGet(RecordedTable::Settings, number, read);
     }
-    m_lostSettings = history.empty() && !(m_store->isStore() && end == 0);
+    m_lostSettings = history.empty() && (!m_store->isStore() || end > 0);
     m_settings = summarise(history);
     m_lastSettings = history.empty() ? RecordingSettings() : history.back();
     if (m_store->isStore()) { // A restart can change them.

@@ -72,6 +72,6 @@ struct Resumption {
 
 /// The preamble with the name that a source has made up for its station. A restart with other inputs would make
 /// another.
-inline const std::string stationPreamble = "\nstation";
+inline constexpr const char* stationPreamble = "\nstation";
 
 } // namespace tidemark

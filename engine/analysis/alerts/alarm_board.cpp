@@ -31,7 +31,7 @@ namespace {
 
 using Kind = AlarmChange::Kind;
 
-const std::string alarmsKey = "alarms: version 1";
+constexpr const char* alarmsKey = "alarms: version 1";
 
 AlarmKey keyOf(const Alert& alert, const Alert::Case& one)
 {

@@ -7,8 +7,11 @@ namespace tidemark {
 PlayedPlaces::PlayedPlaces(const std::vector<std::string>& inputs, SourceOutput& output) : m_output(output)
 {
     const Resumption* const resumption = output.resumption();
+    if (resumption == nullptr) {
+        return;
+    }
     std::map<std::uint32_t, std::uint32_t> timesNamed;
-    for (const std::string& name : resumption != nullptr ? std::span(inputs) : std::span<const std::string>()) {
+    for (const std::string& name : inputs) {
         const std::uint32_t checksum = laneInputOf(name);
         Input& input = m_inputs.emplace_back(Input{{checksum, Lane::firstPlayedPart + timesNamed[checksum]++}});
         if (const auto saved = resumption->bookmarks.find(input.lane); saved != resumption->bookmarks.end()) {

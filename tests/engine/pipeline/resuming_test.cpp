@@ -13,7 +13,10 @@ namespace fs = std::filesystem;
 
 namespace {
 
-const EngineSettings extremes{BackendChoice::Cpu, Quantiles::parse("0,100")};
+EngineSettings extremes()
+{
+    return {BackendChoice::Cpu, Quantiles::parse("0,100")};
+}
 
 void append(const std::string& path, std::string_view text)
 {
@@ -135,7 +138,7 @@ private slots:
     {
         append(m_log, header + minutes({1}));
         {
-            ServedEngine served(m_folder->path("store"), extremes, {m_spec});
+            ServedEngine served(m_folder->path("store"), extremes(), {m_spec});
             QTRY_COMPARE(served.engine.totals().updates, 1U);
             fs::resize_file(m_log, 0);
             QTRY_VERIFY(fmt::to_string(fmt::join(served.engine.sources().front().events, "")).find("cut") !=
@@ -175,7 +178,7 @@ private slots:
         SourceSpec mistyped = m_spec;
         (inPath ? mistyped.inputs : mistyped.columns.values) = {m_log + "x"};
         {
-            ServedEngine served(m_folder->path("store"), extremes, {mistyped});
+            ServedEngine served(m_folder->path("store"), extremes(), {mistyped});
             served.engine.waitUntilDone(300ms);
             served.stop();
         }
@@ -196,9 +199,9 @@ private slots:
     void aPlayedFileMayBeFollowedLater()
     {
         append(m_log, header + minutes({1, 2}));
-        ServedEngine(m_folder->path("store"), extremes, {fullSpeed({m_log})}).finish();
+        ServedEngine(m_folder->path("store"), extremes(), {fullSpeed({m_log})}).finish();
         append(m_log, minutes({3}));
-        ServedEngine served(m_folder->path("store"), extremes, {m_spec});
+        ServedEngine served(m_folder->path("store"), extremes(), {m_spec});
         QTRY_COMPARE(served.engine.totals().updates, 1U);
         served.stop();
         QCOMPARE(served.log.rows[ChannelName().text()], rowsOfMinutes({3}));
@@ -258,14 +261,14 @@ private slots:
         const QString config = m_folder->file("config", "session.timeout.ms=3000\nheartbeat.interval.ms=300\n");
         m_spec = fullSpeed({kafka.url(QString(settings).replace("FILE", config)).toStdString()});
         {
-            ServedEngine served(m_folder->path("store"), extremes, {m_spec});
+            ServedEngine served(m_folder->path("store"), extremes(), {m_spec});
             QTRY_VERIFY(served.engine.sources().front().activity.starts_with("connected"));
             QVERIFY(kafka.produceAll({{0, "a", "depth,value", 10ms}, {0, "a", "90,1\n90,2", 20ms}}));
             QTRY_COMPARE(served.engine.totals().updates, 2U);
         }
         QVERIFY(kafka.produceAll({{0, "a", "90,3", 1000ms}, {1, "b", "b,4", 2000ms}}));
         QCOMPARE(serve(2), (Rows{"a 1 3,3", "b 2 3,4"}));
-        QCOMPARE(runOf(extremes, fullSpeed({m_folder->path("store")})).log.inOrder.size(), 4U);
+        QCOMPARE(runOf(extremes(), fullSpeed({m_folder->path("store")})).log.inOrder.size(), 4U);
         if (settings.contains("group")) {
             QCOMPARE(kafka.committed("monitors", 0), 3);
         }
@@ -278,7 +281,7 @@ private slots:
         QVERIFY(broker.start());
         m_spec = fullSpeed({"mqtt://127.0.0.1:" + broker.port().toStdString() + "/buoys/+"});
         {
-            ServedEngine served(m_folder->path("store"), extremes, {m_spec});
+            ServedEngine served(m_folder->path("store"), extremes(), {m_spec});
             QTRY_VERIFY(served.engine.sources().front().activity.starts_with("connected"));
         }
         QVERIFY(broker.publish("buoys/a", "1", {"-q", "1"}));
@@ -306,7 +309,7 @@ private:
     /// Runs until so many updates have been applied or dropped, and returns the rows.
     Rows serve(std::uint64_t updates)
     {
-        ServedEngine served(m_folder->path("store"), extremes, {m_spec});
+        ServedEngine served(m_folder->path("store"), extremes(), {m_spec});
         const auto hasAll = [&] {
             const Totals totals = served.engine.totals();
             return totals.updates + totals.losses.dropped >= updates;

@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-const Time simulatorsStart = *toTime({2026, 1, 1});
+constexpr Time simulatorsStart = std::chrono::sys_days(2026y / 1 / 1);
 
 EngineSettings withAnalysis(bool onGpu = false)
 {
@@ -36,7 +36,10 @@ EngineSettings withAnalysis(bool onGpu = false)
     return settings;
 }
 
-const EngineSettings plain{BackendChoice::Cpu};
+EngineSettings plain()
+{
+    return {BackendChoice::Cpu};
+}
 
 SourceSpec ocean(Duration until)
 {
@@ -116,7 +119,7 @@ private slots:
 
     void aPredictorGoesOnWithItsState()
     {
-        EngineSettings settings = plain;
+        EngineSettings settings = plain();
         settings.prediction.predictor = m_folder.write(
             "count.cu", "TIDEMARK_OUTPUTS(runs); struct Predictor { float runs; __device__ void predict(const Fleet&, "
                         "Outputs& out) { out.runs = ++runs; } };");
@@ -130,7 +133,7 @@ private slots:
     /// A restart must not make a forecast start over that only the replay has.
     void aReplayMayHaveAnAnalysisOfItsOwn()
     {
-        EngineSettings settings = plain;
+        EngineSettings settings = plain();
         settings.expiry = withAnalysis().expiry;
         for (const Duration length : {9h, 20h}) {
             ServedEngine(m_store, settings, {ocean(length)}).finish();
@@ -141,7 +144,7 @@ private slots:
 
     void aRestartWithOtherSettingsReplaysAsItRan()
     {
-        EngineSettings settings = plain;
+        EngineSettings settings = plain();
         Rows rows;
         for (const Duration length : {9h, 20h}) {
             ServedEngine served(m_store, settings, {ocean(length)});
@@ -149,8 +152,8 @@ private slots:
             std::ranges::copy(served.log.inOrder, std::back_inserter(rows));
             settings.expiry = 4min;
         }
-        QVERIFY(rows != runOf(plain, ocean(20h)).log.inOrder);
-        QVERIFY(rows == runOf(plain, fullSpeed({m_store})).log.inOrder);
+        QVERIFY(rows != runOf(plain(), ocean(20h)).log.inOrder);
+        QVERIFY(rows == runOf(plain(), fullSpeed({m_store})).log.inOrder);
     }
 
     void whatIsKeptReplaysExactly_data()
@@ -188,9 +191,9 @@ private slots:
         for (int day = 1; const char* const year : {"2026", "2026", "2099", "2099"}) {
             const QByteArray row = year + QByteArray("-01-0") + QByteArray::number(day) + ",a,1\n";
             const std::string input = m_folder.write(QString("day%1.csv").arg(day++), "time,station,value\n" + row);
-            ServedEngine(m_store, plain, {fullSpeed({input})}, {30 * 24h, {}}).finish();
+            ServedEngine(m_store, plain(), {fullSpeed({input})}, {30 * 24h, {}}).finish();
         }
-        QCOMPARE(runOf(plain, fullSpeed({m_store})).log.inOrder.size(), 4U);
+        QCOMPARE(runOf(plain(), fullSpeed({m_store})).log.inOrder.size(), 4U);
     }
 
     void aFolderWithOtherFilesIsNotMadeAStore()
@@ -203,26 +206,26 @@ private slots:
 
     void eachSegmentPlaysByItself()
     {
-        ServedEngine(m_store, plain, {ocean(20 * 24h)}, {{}, 8 << 20}).finish();
+        ServedEngine(m_store, plain(), {ocean(20 * 24h)}, {{}, 8 << 20}).finish();
         Rows rows;
         for (const std::uint64_t number : segmentNumbers(m_store)) {
-            std::ranges::copy(runOf(plain, fullSpeed({segmentPath(m_store, number)})).log.inOrder,
+            std::ranges::copy(runOf(plain(), fullSpeed({segmentPath(m_store, number)})).log.inOrder,
                               std::back_inserter(rows));
         }
         QVERIFY(segmentNumbers(m_store).size() > 1);
-        QVERIFY(rows == runOf(plain, ocean(20 * 24h)).log.inOrder);
+        QVERIFY(rows == runOf(plain(), ocean(20 * 24h)).log.inOrder);
     }
 
     void itIsReadWhileItIsWrittenAndItsOldestPartIsDropped()
     {
         SourceSpec spec = fullSpeed({"sim:ocean?stations=30"});
         spec.speed = 2e6;
-        ServedEngine served(m_store, plain, {spec}, {{}, 512 << 10});
+        ServedEngine served(m_store, plain(), {spec}, {{}, 512 << 10});
         QTRY_VERIFY(served.store().segments > 0 && segmentNumbers(m_store).front() > 1);
         QVERIFY_THROWS_EXCEPTION(std::runtime_error, StoreLock{m_store});
 
         ChannelLog log;
-        Engine reader(plain, {&log});
+        Engine reader(plain(), {&log});
         SourceSpec slowly = fullSpeed({m_store});
         slowly.speed = 1000;
         const SourceId id = reader.addSource(slowly);
@@ -277,21 +280,21 @@ private slots:
     void damageCostsOnlyItsOwnPart()
     {
         for (const Duration length : {2 * 24h, 4 * 24h, 6 * 24h}) {
-            ServedEngine(m_store, plain, {ocean(length)}).finish();
+            ServedEngine(m_store, plain(), {ocean(length)}).finish();
         }
-        const Rows unbroken = runOf(plain, ocean(6 * 24h)).log.inOrder;
+        const Rows unbroken = runOf(plain(), ocean(6 * 24h)).log.inOrder;
         for (const std::uint64_t number : {1, 2, 3}) { // Its start, its middle, and the index at its end.
             const fs::path segment = segmentPath(m_store, number);
             overwrite(segment, (fs::file_size(segment) - 4096) / 2 * (number - 1), 4096);
         }
-        const PlainRun mended = runOf(plain, fullSpeed({m_store}));
+        const PlainRun mended = runOf(plain(), fullSpeed({m_store}));
         QVERIFY(mended.log.inOrder == unbroken);
         QVERIFY(mended.source.messages.at(0).find("it is damaged") != std::string::npos);
 
         fs::remove(segmentPath(m_store, 2));
-        const PlainRun rest = runOf(plain, fullSpeed({m_store}));
-        const std::size_t first = runOf(plain, ocean(2 * 24h)).log.inOrder.size();
-        const std::size_t second = runOf(plain, ocean(4 * 24h)).log.inOrder.size();
+        const PlainRun rest = runOf(plain(), fullSpeed({m_store}));
+        const std::size_t first = runOf(plain(), ocean(2 * 24h)).log.inOrder.size();
+        const std::size_t second = runOf(plain(), ocean(4 * 24h)).log.inOrder.size();
         Rows expected = unbroken;
         expected.erase(expected.begin() + static_cast<std::ptrdiff_t>(first),
                        expected.begin() + static_cast<std::ptrdiff_t>(second));
@@ -301,9 +304,9 @@ private slots:
 
     void aStoreThatCannotBeReadIsLeftAsItIs()
     {
-        ServedEngine(m_store, plain, {ocean(1h)}).finish();
+        ServedEngine(m_store, plain(), {ocean(1h)}).finish();
         overwrite(segmentPath(m_store, 1), 0, fs::file_size(segmentPath(m_store, 1)));
-        QVERIFY_THROWS_EXCEPTION(std::runtime_error, ServedEngine(m_store, plain, {ocean(2h)}));
+        QVERIFY_THROWS_EXCEPTION(std::runtime_error, ServedEngine(m_store, plain(), {ocean(2h)}));
         QCOMPARE(segmentNumbers(m_store), std::vector<std::uint64_t>{1});
     }
 
@@ -311,14 +314,14 @@ private slots:
     {
         SourceSpec spec = fullSpeed({"sim:ocean?stations=30"});
         spec.speed = 1e5;
-        ServedEngine served(m_store, plain, {spec});
+        ServedEngine served(m_store, plain(), {spec});
         QTRY_VERIFY(served.store().updates > 0);
         fs::remove_all(m_store);
         QTRY_VERIFY(!served.store().error.empty());
         QTRY_VERIFY(served.store().error.empty());
         const StoreStatus store = served.stop();
 
-        const Rows replay = runOf(plain, fullSpeed({m_store})).log.inOrder;
+        const Rows replay = runOf(plain(), fullSpeed({m_store})).log.inOrder;
         QVERIFY(!replay.empty() && replay == lastOf(served.log.inOrder, replay.size()));
         QVERIFY(store.lost > 0);
         QCOMPARE(store.updates + store.lost, served.log.inOrder.size());
@@ -368,11 +371,11 @@ private slots:
         };
         const std::vector specs = {followed("a.csv", "2026-01-01,a,1\n"), followed("b.csv", "2026-01-01,b,2\n")};
         {
-            ServedEngine first(m_store, plain, specs);
+            ServedEngine first(m_store, plain(), specs);
             QTRY_COMPARE(first.engine.totals().updates, 2U);
         }
-        ServedEngine(m_store, plain, specs).stop();
-        ServedEngine last(m_store, plain, {specs[1]});
+        ServedEngine(m_store, plain(), specs).stop();
+        ServedEngine last(m_store, plain(), {specs[1]});
         QCOMPARE(last.engine.stationNames(), Rows{"b"});
         QCOMPARE(last.stop().updates, 2U);
     }
@@ -384,11 +387,11 @@ private slots:
             const QFileInfo file = each.nextFileInfo();
             QVERIFY(QFile::copy(file.filePath(), QString::fromStdString(m_store) + '/' + file.fileName()));
         }
-        QVERIFY(runOf(plain, fullSpeed({m_store})).log.inOrder == runOf(plain, ocean(2h)).log.inOrder);
-        ServedEngine served(m_store, plain, {ocean(3h)});
+        QVERIFY(runOf(plain(), fullSpeed({m_store})).log.inOrder == runOf(plain(), ocean(2h)).log.inOrder);
+        ServedEngine served(m_store, plain(), {ocean(3h)});
         served.finish();
         QVERIFY(served.messages.empty());
-        QVERIFY(runOf(plain, fullSpeed({m_store})).log.inOrder == runOf(plain, ocean(3h)).log.inOrder);
+        QVERIFY(runOf(plain(), fullSpeed({m_store})).log.inOrder == runOf(plain(), ocean(3h)).log.inOrder);
     }
 
 private:
